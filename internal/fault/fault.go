@@ -1,0 +1,69 @@
+// Package fault defines the one error type that clients see. Any other error is logged and hidden.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Code is the value of extensions.code in a GraphQL error.
+type Code string
+
+// The codes. Every one but Unavailable and Internal means that nothing changed.
+const (
+	Unauthenticated      Code = "UNAUTHENTICATED"
+	Forbidden            Code = "FORBIDDEN"
+	InvalidInput         Code = "INVALID_INPUT"
+	LimitExceeded        Code = "LIMIT_EXCEEDED"
+	Unavailable          Code = "UNAVAILABLE"
+	PlayerNotFound       Code = "PLAYER_NOT_FOUND"
+	ItemNotFound         Code = "ITEM_NOT_FOUND"
+	PrototypeNotFound    Code = "PROTOTYPE_NOT_FOUND"
+	InventoryFull        Code = "INVENTORY_FULL"
+	InsufficientQuantity Code = "INSUFFICIENT_QUANTITY"
+	VersionConflict      Code = "VERSION_CONFLICT"
+	IdempotencyMismatch  Code = "IDEMPOTENCY_MISMATCH"
+	ConditionFailed      Code = "CONDITION_FAILED"
+	Internal             Code = "INTERNAL"
+)
+
+// Error is a refusal whose message is safe to send.
+type Error struct {
+	Code    Code
+	Message string
+	// Operation is the index of the operation at fault, or nil when the request as a whole is.
+	Operation *int
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// New returns an Error with a formatted message.
+func New(code Code, format string, args ...any) error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Invalid returns an InvalidInput error.
+func Invalid(format string, args ...any) error { return New(InvalidInput, format, args...) }
+
+// Limit returns a LimitExceeded error.
+func Limit(format string, args ...any) error { return New(LimitExceeded, format, args...) }
+
+// AtOperation blames a refusal on one operation of a list. Other errors pass through.
+func AtOperation(err error, index int) error {
+	refusal, ok := errors.AsType[*Error](err)
+	if !ok {
+		return err
+	}
+	return &Error{Code: refusal.Code, Message: refusal.Message, Operation: &index}
+}
+
+// CodeOf returns the code of a refusal, Internal for any other error, and "" for nil.
+func CodeOf(err error) Code {
+	if err == nil {
+		return ""
+	}
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal.Code
+	}
+	return Internal
+}
