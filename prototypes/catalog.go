@@ -1,0 +1,132 @@
+package prototypes
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"satchel/internal/attr"
+)
+
+// Catalog is one immutable version of a game's prototypes and settings. It is safe for concurrent use.
+type Catalog struct {
+	settings Settings
+	all      []*Prototype
+	// byID holds former ids too.
+	byID map[string]*Prototype
+	// searchTexts holds the folded id and names of each prototype, by Index.
+	searchTexts []string
+	anyHidden   bool
+	sortings    *lru.Cache[Order, func() sorting]
+	version     func() string
+}
+
+// New validates and indexes a catalog, and fills defaults. It keeps no reference to its arguments.
+// The error is a Problems that lists everything that is wrong.
+func New(settings Settings, all []Prototype) (*Catalog, error) {
+	var v validator
+	owned := slices.Clone(all)
+	for i := range owned {
+		v.detach(&owned[i])
+	}
+	return v.build(settings, owned)
+}
+
+// With returns a copy of the catalog in which p is added, or replaces the prototype with its id.
+// A new id renames: p takes the place of the prototype whose id is the first such of its FormerIDs.
+func (c *Catalog) With(p Prototype) (*Catalog, error) {
+	var v validator
+	v.detach(&p)
+	all := make([]Prototype, len(c.all), len(c.all)+1)
+	for i, existing := range c.all {
+		all[i] = *existing
+	}
+	for _, id := range p.StoredIDs() {
+		if replaced := c.Find(id); replaced != nil && replaced.ID == id {
+			all[replaced.Index] = p
+			return v.build(c.settings, all)
+		}
+	}
+	return v.build(c.settings, append(all, p))
+}
+
+// detach copies what a caller could still change and build does not copy.
+func (v *validator) detach(p *Prototype) {
+	if p.Price != nil {
+		p.Price = new(*p.Price)
+	}
+	normal, err := attr.Normalize(p.Attributes)
+	if err != nil {
+		v.inPrototype(p, fieldAttribute)("%v", err)
+	}
+	p.Attributes, _ = normal.(attr.Map)
+}
+
+// build takes ownership of all, whose attribute values are normalized.
+func (v *validator) build(settings Settings, all []Prototype) (*Catalog, error) {
+	c := &Catalog{
+		settings: settings.withDefaults(),
+		all:      make([]*Prototype, len(all)),
+		byID:     make(map[string]*Prototype, len(all)),
+		sortings: newCache[Order, func() sorting](sortingsKept),
+	}
+	v.catalog = c
+	for i := range all {
+		p := &all[i]
+		p.Index, c.all[i] = i, p
+		v.complete(p)
+		v.checkPrototype(p)
+		c.anyHidden = c.anyHidden || p.Hidden
+	}
+	v.indexIDs()
+	v.checkSettings()
+	if len(v.problems) > 0 {
+		return nil, v.problems
+	}
+	c.searchTexts = searchTexts(c.all)
+	c.version = sync.OnceValue(func() string {
+		sum := sha256.Sum256(c.Export())
+		return hex.EncodeToString(sum[:8])
+	})
+	return c, nil
+}
+
+// All returns the prototypes in the order of their files and rows.
+func (c *Catalog) All() []*Prototype { return c.all }
+
+// Find returns the prototype with this id or former id, or nil.
+func (c *Catalog) Find(id string) *Prototype { return c.byID[id] }
+
+// Resolve is Find for stored items, which outlive their prototypes: it returns a placeholder with
+// Missing set in place of nil.
+func (c *Catalog) Resolve(id string) *Prototype {
+	if p := c.byID[id]; p != nil {
+		return p
+	}
+	return &Prototype{ID: id, Index: -1, Name: id, MaxStack: 1, Missing: true, Attributes: attr.Map{}}
+}
+
+// Containers returns the containers in the order declared. There is at least one.
+func (c *Catalog) Containers() []Container { return c.settings.Containers }
+
+// Container returns the container with this id.
+func (c *Catalog) Container(id string) (Container, bool) {
+	for _, container := range c.settings.Containers {
+		if container.ID == id {
+			return container, true
+		}
+	}
+	return Container{}, false
+}
+
+// PlayerMay reports whether a player's own token may take an action, such as "remove".
+func (c *Catalog) PlayerMay(action string) bool { return slices.Contains(c.settings.PlayerMay, action) }
+
+// Settings returns the settings with their defaults filled in.
+func (c *Catalog) Settings() Settings { return c.settings }
+
+// Version returns a short hash of the content, whatever files it came from.
+func (c *Catalog) Version() string { return c.version() }
