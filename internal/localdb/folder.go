@@ -1,0 +1,13 @@
+package localdb
+
+import "path/filepath"
+
+// folder is Satchel's data folder. Its methods name the managed database's files.
+type folder string
+
+func (f folder) data() string            { return filepath.Join(string(f), "mongodb") }
+func (f folder) log() string             { return filepath.Join(string(f), "mongod.log") }
+func (f folder) control() string         { return filepath.Join(string(f), "mongod-control") }
+func (f folder) state() string           { return filepath.Join(f.control(), "state.json") }
+func (f folder) keyFile() string         { return filepath.Join(f.control(), "keyfile") }
+func (f folder) lock(name string) string { return filepath.Join(f.control(), name+".lock") }
