@@ -15,54 +15,54 @@ var playerActions = []string{"arrange", "buy", "claim", "craft", "equip", "open"
 // Settings is what catalog.yaml says about the game.
 type Settings struct {
 	// PlayerMay lists what a player's own token may do besides read.
-	PlayerMay []string `json:"playerMay,omitempty" yaml:"playerMay"`
+	PlayerMay []string `json:"playerMay,omitempty"`
 	// Containers defaults to one: bag, with 1,000 slots.
-	Containers []Container `json:"containers" yaml:"containers"`
+	Containers []Container `json:"containers"`
 	// Currencies defaults to one: gold.
-	Currencies []Currency `json:"currencies" yaml:"currencies"`
-	Shops      []Shop     `json:"shops,omitempty" yaml:"shops"`
-	Recipes    []Recipe   `json:"recipes,omitempty" yaml:"recipes"`
+	Currencies []Currency `json:"currencies"`
+	Shops      []Shop     `json:"shops,omitempty"`
+	Recipes    []Recipe   `json:"recipes,omitempty"`
 }
 
 // Container is a kind of inventory that every player has.
 type Container struct {
-	ID       string `json:"id" yaml:"id"`
-	Capacity int    `json:"capacity" yaml:"capacity"`
+	ID       string `json:"id"`
+	Capacity int    `json:"capacity"`
 }
 
 // Currency is a kind of balance. Its Name defaults to its ID.
 type Currency struct {
-	ID       string `json:"id" yaml:"id"`
-	Name     string `json:"name" yaml:"name"`
-	Tradable bool   `json:"tradable,omitempty" yaml:"tradable"`
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Tradable bool   `json:"tradable,omitempty"`
 }
 
 // Shop sells its stock at the prototypes' prices, and buys it back at a percentage of them.
 type Shop struct {
-	ID             string `json:"id" yaml:"id"`
-	Currency       string `json:"currency" yaml:"currency"`
-	Stock          Stock  `json:"stock" yaml:"stock"`
-	BuyBackPercent int    `json:"buyBackPercent,omitempty" yaml:"buyBackPercent"`
+	ID             string `json:"id"`
+	Currency       string `json:"currency"`
+	Stock          Stock  `json:"stock"`
+	BuyBackPercent int    `json:"buyBackPercent,omitempty"`
 }
 
 // Stock names prototypes by category, by tag or by id.
 type Stock struct {
-	Categories []string `json:"categories,omitempty" yaml:"categories"`
-	Tags       []string `json:"tags,omitempty" yaml:"tags"`
-	Items      []string `json:"items,omitempty" yaml:"items"`
+	Categories []string `json:"categories,omitempty"`
+	Tags       []string `json:"tags,omitempty"`
+	Items      []string `json:"items,omitempty"`
 }
 
 // Recipe turns some goods into others.
 type Recipe struct {
-	ID       string `json:"id" yaml:"id"`
-	Consumes Goods  `json:"consumes" yaml:"consumes"`
-	Produces Goods  `json:"produces" yaml:"produces"`
+	ID       string `json:"id"`
+	Consumes Goods  `json:"consumes"`
+	Produces Goods  `json:"produces"`
 }
 
 // Goods are quantities by prototype id (or former id) and amounts by currency id.
 type Goods struct {
-	Items      map[string]int64 `json:"items,omitempty" yaml:"items"`
-	Currencies map[string]int64 `json:"currencies,omitempty" yaml:"currencies"`
+	Items      map[string]int64 `json:"items,omitempty"`
+	Currencies map[string]int64 `json:"currencies,omitempty"`
 }
 
 // withDefaults returns a complete copy that shares no memory with s.

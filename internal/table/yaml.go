@@ -1,0 +1,159 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+)
+
+var yamlErrorText = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+
+// ParseYAML reads UTF-8 YAML, expanding aliases and merge keys. Several documents become a List,
+// and none a Null.
+func ParseYAML(text []byte) (*Node, error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	converter := yamlConverter{anchors: map[*yaml.Node]anchored{}}
+	var documents []Node
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return joinDocuments(documents), nil
+		} else if err != nil {
+			parts := yamlErrorText.FindStringSubmatch(err.Error())
+			line, _ := strconv.Atoi(parts[1])
+			return nil, errorAt(line, "not valid YAML: %s", parts[2])
+		}
+		for _, content := range document.Content {
+			node, err := converter.convert(content, 0)
+			if err != nil {
+				return nil, err
+			}
+			if node.Kind != Null {
+				documents = append(documents, node)
+			}
+		}
+	}
+}
+
+// expansion is the size that a part of a document has once its aliases are written out.
+type expansion struct{ values, bytes int }
+
+type anchored struct {
+	node Node
+	size expansion
+}
+
+// yamlConverter converts an anchored value once and charges for every use, so that refusing a
+// file of nested aliases takes no memory.
+type yamlConverter struct {
+	anchors map[*yaml.Node]anchored
+	size    expansion
+}
+
+func (c *yamlConverter) charge(size expansion, line int) error {
+	c.size = expansion{c.size.values + size.values, c.size.bytes + size.bytes}
+	if c.size.values > MaxValues || c.size.bytes > MaxUnpackedBytes {
+		return errorAt(line, "with its aliases expanded the file exceeds %d values or %d MB", MaxValues, MaxUnpackedBytes>>20)
+	}
+	return nil
+}
+
+func (c *yamlConverter) convert(source *yaml.Node, depth int) (Node, error) {
+	if source.Kind == yaml.AliasNode {
+		target, complete := c.anchors[source.Alias]
+		if !complete {
+			return Node{}, errorAt(source.Line, "the alias *%s is inside its own anchor", source.Value)
+		}
+		target.node.Line = int32(source.Line)
+		return target.node, c.charge(target.size, source.Line)
+	}
+	if depth > MaxDepth {
+		return Node{}, errorAt(source.Line, "values nest deeper than %d levels", MaxDepth)
+	}
+	before := c.size
+	err := c.charge(expansion{1, len(source.Value)}, source.Line)
+	if err != nil {
+		return Node{}, err
+	}
+	node := Node{Line: int32(source.Line)}
+	switch source.Kind {
+	case yaml.SequenceNode:
+		node.Kind = List
+		node.Children, err = c.convertElements(source.Content, depth+1)
+	case yaml.MappingNode:
+		node.Kind = Object
+		node.Children, err = c.convertMembers(source.Content, depth+1)
+	default:
+		node.Kind, node.Text = scalarKind(source), source.Value
+	}
+	if source.Anchor != "" {
+		c.anchors[source] = anchored{node, expansion{c.size.values - before.values, c.size.bytes - before.bytes}}
+	}
+	return node, err
+}
+
+func scalarKind(scalar *yaml.Node) Kind {
+	switch scalar.ShortTag() {
+	case "!!null":
+		return Null
+	case "!!bool":
+		return Bool
+	case "!!int", "!!float":
+		// YAML would read 010 as eight. Nobody who pads a code means that.
+		if text := scalar.Value; len(text) < 2 || text[0] != '0' || !isDigit(text[1]) {
+			return Number
+		}
+	}
+	return Text
+}
+
+func (c *yamlConverter) convertElements(sources []*yaml.Node, depth int) ([]Node, error) {
+	elements := make([]Node, len(sources))
+	for i, source := range sources {
+		var err error
+		if elements[i], err = c.convert(source, depth); err != nil {
+			return nil, err
+		}
+	}
+	return elements, nil
+}
+
+func (c *yamlConverter) convertMembers(sources []*yaml.Node, depth int) ([]Node, error) {
+	pairs, err := c.convertElements(sources, depth)
+	if err != nil {
+		return nil, err
+	}
+	members, lines := make([]Node, 0, len(pairs)/2), map[string]int32{}
+	var merged []Node
+	for i := 0; i+1 < len(pairs); i += 2 {
+		key, value := pairs[i], pairs[i+1]
+		switch first, repeated := lines[key.Text]; {
+		case !key.IsScalar():
+			return nil, errorAt(int(key.Line), "a key must be plain text")
+		case repeated:
+			return nil, errorAt(int(key.Line), "the key %q is repeated: line %d has it too", key.Text, first)
+		case sources[i].ShortTag() == "!!merge" && value.Kind == List:
+			merged = append(merged, value.Children...)
+		case sources[i].ShortTag() == "!!merge":
+			merged = append(merged, value)
+		default:
+			value.Key, value.Line, lines[key.Text] = key.Text, key.Line, key.Line
+			members = append(members, value)
+		}
+	}
+	for _, base := range merged {
+		if base.Kind != Object {
+			return nil, errorAt(int(base.Line), "<< can merge only mappings")
+		}
+		for _, member := range base.Children {
+			if _, overridden := lines[member.Key]; !overridden {
+				members, lines[member.Key] = append(members, member), member.Line
+			}
+		}
+	}
+	return members, nil
+}

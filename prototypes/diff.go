@@ -1,0 +1,208 @@
+package prototypes
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"satchel/internal/attr"
+)
+
+// linesPerKind keeps the first publication of a large catalog from flooding the terminal.
+const linesPerKind = 100
+
+// Difference is what turns one catalog into another. Prototypes are named by their newer id.
+type Difference struct {
+	Added, Removed []string
+	Renamed        []Rename
+	Changed        []Change
+	Settings       []FieldChange
+	// Reordered says that the prototypes of both catalogs stand in another order.
+	Reordered bool
+}
+
+// Rename is an id that has become a former id of another.
+type Rename struct{ From, To string }
+
+// Change is what differs in one prototype.
+type Change struct {
+	ID     string
+	Fields []FieldChange
+}
+
+// FieldChange is one differing value, named as in "price", "name.de", "attributes.stats.str" or
+// "containers.bag.capacity". Before and After are JSON values, and nil where there is none.
+type FieldChange struct {
+	Field         string
+	Before, After any
+}
+
+// Diff compares two catalogs. A nil before stands for one that holds nothing.
+func Diff(before, after *Catalog) Difference {
+	var d Difference
+	var earlierSettings attr.Map
+	if before == nil {
+		before = &Catalog{}
+	} else {
+		earlierSettings = settingsValues(before.settings)
+	}
+	d.Settings = compareValues("", earlierSettings, settingsValues(after.settings))
+
+	continued, position := make([]bool, len(after.all)), -1
+	for _, old := range before.all {
+		current := after.Find(old.ID)
+		if current == nil {
+			d.Removed = append(d.Removed, old.ID)
+			continue
+		}
+		if current.ID != old.ID {
+			d.Renamed = append(d.Renamed, Rename{old.ID, current.ID})
+			// Of several merged into one, the one that had its id, else the first, is compared.
+			if same := before.Find(current.ID); same != nil && same.ID == current.ID || continued[current.Index] {
+				continue
+			}
+		}
+		d.Reordered = d.Reordered || current.Index < position
+		continued[current.Index], position = true, current.Index
+		if fields := comparePrototypes(old, current); len(fields) > 0 {
+			d.Changed = append(d.Changed, Change{current.ID, fields})
+		}
+	}
+	for i, p := range after.all {
+		if !continued[i] {
+			d.Added = append(d.Added, p.ID)
+		}
+	}
+	return d
+}
+
+func comparePrototypes(before, after *Prototype) []FieldChange {
+	moved := *before
+	if moved.Index = after.Index; reflect.DeepEqual(&moved, after) {
+		return nil
+	}
+	return compareValues("", prototypeValues(before), prototypeValues(after))
+}
+
+func prototypeValues(p *Prototype) attr.Map {
+	values := attr.Map{
+		"name": p.Name, "maxStack": p.MaxStack, "tradable": p.Tradable, "retired": p.Retired, "hidden": p.Hidden,
+		"attributes": p.Attributes,
+	}
+	for locale, name := range p.Names {
+		values["name."+locale] = name
+	}
+	if p.Category != "" {
+		values["category"] = p.Category
+	}
+	if p.Price != nil {
+		values["price"] = *p.Price
+	}
+	for name, list := range map[string][]string{"tags": p.Tags, "formerIds": p.FormerIDs} {
+		if len(list) > 0 {
+			values[name] = jsonValue(list)
+		}
+	}
+	return values
+}
+
+// settingsValues keys each section by id, and keeps the ids' order beside it.
+func settingsValues(settings Settings) attr.Map {
+	sections, _ := jsonValue(settings).(attr.Map)
+	values := attr.Map{}
+	for name, section := range sections {
+		entries, _ := section.([]any)
+		var ids []any
+		for _, entry := range entries {
+			if object, hasID := entry.(attr.Map); hasID {
+				entry = object["id"]
+				values[fmt.Sprintf("%s.%s", name, entry)] = object
+			}
+			ids = append(ids, entry)
+		}
+		values[name] = ids
+	}
+	return values
+}
+
+// jsonValue converts validated content, for which none of the steps can fail.
+func jsonValue(content any) (value any) {
+	decoder := json.NewDecoder(strings.NewReader(jsonText(content)))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value)
+	value, _ = attr.Normalize(value)
+	return value
+}
+
+func jsonText(value any) string {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return strings.TrimSpace(text.String())
+}
+
+func compareValues(prefix string, before, after attr.Map) []FieldChange {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(keys)
+	var changes []FieldChange
+	for _, key := range slices.Compact(keys) {
+		old, existed := before[key]
+		current, exists := after[key]
+		oldObject, wasObject := old.(attr.Map)
+		currentObject, isObject := current.(attr.Map)
+		if wasObject && isObject {
+			changes = append(changes, compareValues(prefix+key+".", oldObject, currentObject)...)
+		} else if existed != exists || !attr.Equal(old, current) {
+			changes = append(changes, FieldChange{prefix + key, old, current})
+		}
+	}
+	return changes
+}
+
+// Empty reports whether nothing differs.
+func (d Difference) Empty() bool {
+	return len(d.Added)+len(d.Removed)+len(d.Renamed)+len(d.Changed)+len(d.Settings) == 0 && !d.Reordered
+}
+
+// String lists the difference for a terminal and ends with a summary, without a final line break.
+func (d Difference) String() string {
+	if d.Empty() {
+		return "No changes."
+	}
+	var out strings.Builder
+	writeLines(&out, d.Added, func(id string) string { return "+ " + id })
+	writeLines(&out, d.Removed, func(id string) string { return "- " + id })
+	writeLines(&out, d.Renamed, func(r Rename) string { return "> " + r.From + " is now " + r.To })
+	writeLines(&out, d.Changed, func(c Change) string {
+		text := "~ " + c.ID
+		for _, change := range c.Fields {
+			text += "\n    " + change.String()
+		}
+		return text
+	})
+	writeLines(&out, d.Settings, func(change FieldChange) string { return "* " + change.String() })
+	if d.Reordered {
+		out.WriteString("* the prototypes are in another order\n")
+	}
+	fmt.Fprintf(&out, "Prototypes: %d added, %d removed, %d renamed, %d changed. Settings: %d changed.",
+		len(d.Added), len(d.Removed), len(d.Renamed), len(d.Changed), len(d.Settings))
+	return out.String()
+}
+
+func (c FieldChange) String() string {
+	return fmt.Sprintf("%s: %.200s -> %.200s", c.Field, jsonText(c.Before), jsonText(c.After))
+}
+
+func writeLines[T any](out *strings.Builder, entries []T, line func(T) string) {
+	for _, entry := range entries[:min(len(entries), linesPerKind)] {
+		out.WriteString(line(entry) + "\n")
+	}
+	if more := len(entries) - linesPerKind; more > 0 {
+		fmt.Fprintf(out, "  ... and %d more\n", more)
+	}
+}

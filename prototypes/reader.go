@@ -1,0 +1,226 @@
+package prototypes
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"satchel/internal/table"
+)
+
+var separatorNames = map[rune]string{',': "commas", ';': "semicolons", '\t': "tabs", '|': "bars"}
+
+// tableReader turns one table (a file, a sheet, or a list in a document) into prototypes. Whatever
+// the format, it first lays the table out as columns, and then gives each column a meaning.
+type tableReader struct {
+	loader      *loader
+	file, sheet string
+	source      *source
+	reading     Reading
+	// firstIndex is the catalog position of this table's first prototype.
+	firstIndex int
+	// headings holds the column that each field came from.
+	headings map[field]string
+	numbers  numberStyle
+}
+
+// column holds the cells under one heading that are not empty.
+type column struct {
+	heading string
+	cells   []cell
+	// declared is the type given by a row of types or by `sources`, if any.
+	declared valueType
+}
+
+type cell struct {
+	*table.Node
+	// record counts the table's prototypes from 0.
+	record int
+}
+
+func (l *loader) newReader(file string, from *source) *tableReader {
+	reader := &tableReader{
+		loader: l, file: file, source: from, reading: Reading{File: file}, firstIndex: len(l.all),
+		headings: map[field]string{}, numbers: numberStyle{mark: table.DecimalPoint, ungrouped: true},
+	}
+	l.readers = append(l.readers, reader)
+	return reader
+}
+
+func (t *tableReader) note(format string, args ...any) {
+	t.reading.Notes = append(t.reading.Notes, fmt.Sprintf(format, args...))
+}
+
+func (t *tableReader) refuse(row int, heading, format string, args ...any) {
+	problem := Problem{File: t.reading.File, Row: row, Column: heading, Message: fmt.Sprintf(format, args...)}
+	t.loader.problems = append(t.loader.problems, problem)
+}
+
+func (t *tableReader) refuseCell(in *column, at cell, format string, args ...any) {
+	t.refuse(int(at.Line), in.heading, format, args...)
+}
+
+// abandon reports a problem that leaves the table unread.
+func (t *tableReader) abandon(row int, format string, args ...any) {
+	t.refuse(row, "", format, args...)
+	t.loader.incomplete = true
+}
+
+func (t *tableReader) fail(err error) {
+	if invalid, ok := errors.AsType[*table.EncodingError](err); ok {
+		t.abandon(invalid.Line, "this is not valid %s text. Save the file as UTF-8, or name its encoding "+
+			"(windows-1252, gbk, big5, shift_jis, utf-16le ...): %s", invalid.Encoding, t.advice("encoding: NAME"))
+	} else if located, ok := errors.AsType[*table.Error](err); ok {
+		t.abandon(located.Row, "%s", located.Message)
+	} else {
+		t.abandon(0, "%v", err)
+	}
+}
+
+func (t *tableReader) read() {
+	switch format := formatOf(t.file); {
+	case t.source.Skip:
+		t.note("skipped by its entry in sources")
+	case format == formatDelimited:
+		t.readDelimited()
+	case format == formatWorkbook:
+		t.readWorkbook()
+	case format == formatJSON || format == formatYAML:
+		t.readDocument()
+	case format == formatForeign:
+		t.abandon(0, "this format cannot be read. Save it as XLSX or CSV; to leave it out, %s", t.advice("skip: true"))
+	default:
+		t.abandon(0, "the name must end in .csv, .tsv, .txt, .xlsx, .json, .jsonl, .yaml or .yml")
+	}
+}
+
+// readText returns the decoded file, or false after reporting why it cannot.
+func (t *tableReader) readText() ([]byte, bool) {
+	data, err := t.loader.files.read(t.file)
+	var decoded io.Reader
+	if err == nil {
+		decoded, err = table.Decode(bytes.NewReader(data), t.source.Encoding)
+	}
+	text := bytes.NewBuffer(make([]byte, 0, len(data)+bytes.MinRead))
+	if err == nil {
+		_, err = text.ReadFrom(decoded)
+	}
+	if err != nil {
+		t.fail(err)
+	}
+	return text.Bytes(), err == nil
+}
+
+func (t *tableReader) readDelimited() {
+	data, err := t.loader.files.read(t.file)
+	if err != nil {
+		t.fail(err)
+		return
+	}
+	rows, separator, err := t.splitRows(data)
+	if t.isProse(data, rows) {
+		t.note("skipped: a text file with neither tabs nor a header")
+		return
+	}
+	if err != nil {
+		t.fail(err)
+		return
+	}
+	if name, known := separatorNames[separator]; known {
+		t.note("separated by %s", name)
+	}
+	t.readGrid(rows, separator)
+}
+
+func (t *tableReader) splitRows(data []byte) (rows []table.Row, separator rune, err error) {
+	reader, err := table.NewDelimitedReader(bytes.NewReader(data), table.DelimitedOptions{
+		Encoding: t.source.Encoding, Separator: t.source.separator(),
+		IsHeading: func(cell string) bool { return t.headingField(cell) != "" },
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	for cells := 0; cells <= table.MaxValues; {
+		row, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return rows, reader.Separator(), nil
+		} else if err != nil {
+			return rows, 0, err
+		}
+		rows, cells = append(rows, row), cells+len(row.Cells)
+	}
+	return rows, 0, fmt.Errorf("the file holds more than %d cells; split it into several", table.MaxValues)
+}
+
+// isProse recognizes a README.txt or LICENSE.txt that shares the catalog's folder.
+func (t *tableReader) isProse(data []byte, rows []table.Row) bool {
+	if extension(t.file) != ".txt" || t.loader.files.single || t.source.File != "" || len(data) == 0 {
+		return false
+	}
+	_, score := t.findHeader(rows)
+	return score < tableScore && !bytes.ContainsRune(data, '\t')
+}
+
+func (t *tableReader) readWorkbook() {
+	data, err := t.loader.files.read(t.file)
+	var workbook *table.Workbook
+	if err == nil {
+		workbook, err = table.OpenWorkbook(data)
+	}
+	if err != nil {
+		t.fail(err)
+		return
+	}
+	t.readSheets(workbook)
+	if err := workbook.Close(); err != nil {
+		t.fail(err)
+	}
+}
+
+// readSheets reads the sheet that `sources` names, or else every sheet with an id column.
+func (t *tableReader) readSheets(workbook *table.Workbook) {
+	sheets, chosen := workbook.Sheets(), t.source.Sheet != ""
+	if chosen {
+		if !slices.Contains(sheets, t.source.Sheet) {
+			t.abandon(0, "there is no sheet %q, only %s", t.source.Sheet, quoteAll(sheets))
+			return
+		}
+		sheets = []string{t.source.Sheet}
+	}
+	problemsBefore := len(t.loader.problems)
+	for _, sheet := range sheets {
+		reader := t.loader.newReader(t.file, t.source)
+		reader.sheet, reader.reading.File = sheet, fmt.Sprintf("%s [%s]", t.file, sheet)
+		if !chosen && (workbook.IsHidden(sheet) || strings.IndexAny(sheet, "#@") == 0) {
+			reader.note("skipped: the sheet is hidden, or its name starts with # or @")
+			continue
+		}
+		switch rows, err := workbook.Rows(sheet); {
+		case err != nil:
+			reader.fail(err)
+		case len(sheets) == 1 || reader.hasIDColumn(rows):
+			reader.readGrid(rows, 0)
+		case len(rows) > 0:
+			reader.note("skipped: the sheet has no id column")
+		}
+	}
+	if len(t.loader.all) == t.firstIndex && len(t.loader.problems) == problemsBefore {
+		t.abandon(0, "none of the sheets %s has an id column: %s", quoteAll(sheets), t.advice("sheet: NAME, fields: {id: COLUMN}"))
+	}
+}
+
+// quoteAll lists the first few names for a message.
+func quoteAll(names []string) string {
+	const shown = 12
+	var quoted []string
+	for _, name := range names[:min(len(names), shown)] {
+		quoted = append(quoted, fmt.Sprintf("%.40q", name))
+	}
+	if len(names) > shown {
+		quoted = append(quoted, "...")
+	}
+	return strings.Join(quoted, ", ")
+}

@@ -1,0 +1,161 @@
+package prototypes
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"satchel/internal/table"
+)
+
+// settingsFile is the content of catalog.yaml.
+type settingsFile struct {
+	Settings
+	Sources []source `json:"sources"`
+}
+
+// binder fills a struct from YAML by its json tags. The YAML library's own decoding would turn a
+// capacity of 1.5 into 1, and word its errors in terms of Go types.
+type binder struct {
+	file     string
+	problems Problems
+}
+
+func (b *binder) refuse(node *table.Node, format string, args ...any) {
+	b.problems = append(b.problems, Problem{File: b.file, Row: int(node.Line), Message: fmt.Sprintf(format, args...)})
+}
+
+func (b *binder) bind(node *table.Node, target reflect.Value, name string) {
+	name = cmp.Or(node.Key, name)
+	if node.Kind == table.Null {
+		return
+	}
+	switch kind := target.Kind(); {
+	case kind == reflect.Pointer:
+		target.Set(reflect.New(target.Type().Elem()))
+		b.bind(node, target.Elem(), name)
+	case kind == reflect.Slice:
+		b.bindList(node, target, name)
+	case (kind == reflect.Struct || kind == reflect.Map) && node.Kind != table.Object:
+		b.refuse(node, "%s: expected keys with values, as in {key: value}", name)
+	case kind == reflect.Struct:
+		b.bindStruct(node, target, name)
+	case kind == reflect.Map:
+		target.Set(reflect.MakeMap(target.Type()))
+		for i, member := range node.Children {
+			value := reflect.New(target.Type().Elem()).Elem()
+			b.bind(&node.Children[i], value, name)
+			target.SetMapIndex(reflect.ValueOf(member.Key), value)
+		}
+	case !node.IsScalar():
+		b.refuse(node, "%s: expected a single value", name)
+	default:
+		b.bindScalar(node, target, name)
+	}
+}
+
+func (b *binder) bindList(node *table.Node, target reflect.Value, name string) {
+	elements := node.Children
+	if node.IsScalar() {
+		elements = []table.Node{*node}
+	} else if node.Kind != table.List {
+		b.refuse(node, "%s: expected a list, with a dash before each entry", name)
+		return
+	}
+	target.Set(reflect.MakeSlice(target.Type(), len(elements), len(elements)))
+	for i := range elements {
+		b.bind(&elements[i], target.Index(i), name)
+	}
+}
+
+func (b *binder) bindStruct(node *table.Node, target reflect.Value, name string) {
+	var keys []string
+	var values []reflect.Value
+	for _, member := range reflect.VisibleFields(target.Type()) {
+		if key, _, _ := strings.Cut(member.Tag.Get("json"), ","); key != "" {
+			keys, values = append(keys, key), append(values, target.FieldByIndex(member.Index))
+		}
+	}
+	for i := range node.Children {
+		member := &node.Children[i]
+		if position := slices.Index(keys, member.Key); position >= 0 {
+			b.bind(member, values[position], name)
+		} else {
+			b.refuse(member, "unknown key %q in %s, which takes %s", member.Key, name, strings.Join(keys, ", "))
+		}
+	}
+}
+
+func (b *binder) bindScalar(node *table.Node, target reflect.Value, name string) {
+	switch target.Kind() {
+	case reflect.String:
+		target.SetString(node.Text)
+	case reflect.Bool:
+		truth, ok := parseFlag(node.Text)
+		if !ok {
+			b.refuse(node, "%s: %q is neither true nor false", name, node.Text)
+		}
+		target.SetBool(truth)
+	default:
+		number, _ := node.NumberValue()
+		whole, ok := number.(int64)
+		if !ok || node.Kind != table.Number {
+			b.refuse(node, "%s: %q is not a whole number", name, node.Text)
+			whole = 1 // Valid everywhere, so that the mistake is reported once.
+		}
+		target.SetInt(whole)
+	}
+}
+
+// readSettings reads catalog.yaml, and checks its sources against the folder.
+func (l *loader) readSettings(name string) {
+	reader := l.newReader(name, &source{})
+	if l.settingsName != "" {
+		reader.abandon(0, "%s holds the settings already; keep one of the two", l.settingsName)
+		return
+	}
+	l.settingsName = name
+	root := reader.parseDocument()
+	if root == nil {
+		return
+	}
+	if root.Kind == table.List {
+		reader.abandon(0, "this name is for settings; give a list of prototypes another, such as items.yaml")
+		return
+	}
+	l.settingsRoot = root
+	binder := binder{file: name}
+	binder.bind(root, reflect.ValueOf(&l.settings).Elem(), name)
+	l.problems = append(l.problems, binder.problems...)
+
+	for i := range l.settings.Sources {
+		entry, report, before := &l.settings.Sources[i], l.inSettings("sources", i), len(l.problems)
+		entry.check(report)
+		if !slices.ContainsFunc(l.files.names, entry.covers) && !entry.Skip {
+			report("sources: no catalog file is called %q", entry.File)
+		}
+		for _, file := range l.files.names {
+			if entry.covers(file) && !isSettingsFile(file) {
+				entry.checkFormat(file, report)
+			}
+		}
+		if len(l.problems) > before {
+			entry.Skip, l.incomplete = true, true
+		}
+	}
+}
+
+func (l *loader) ofSetting(section string, index int) Problem {
+	place := Problem{File: l.settingsName}
+	if l.settingsRoot == nil {
+		return place
+	}
+	if node := l.settingsRoot.Member(section); node != nil {
+		if place.Row = int(node.Line); index >= 0 && index < len(node.Children) {
+			place.Row = int(node.Children[index].Line)
+		}
+	}
+	return place
+}

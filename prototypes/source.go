@@ -1,0 +1,115 @@
+package prototypes
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// keyColumn is how `fields` names the keys of an object keyed by id.
+const keyColumn = "$key"
+
+// source is an entry of `sources` in catalog.yaml: how to read one table, where rules cannot tell.
+type source struct {
+	// File is a path within the catalog's folder, or a pattern.
+	File         string `json:"file"`
+	Skip         bool   `json:"skip"`
+	Encoding     string `json:"encoding"`
+	Separator    string `json:"separator"`
+	Decimal      string `json:"decimal"`
+	Sheet        string `json:"sheet"`
+	Root         string `json:"root"`
+	HeaderRow    int    `json:"headerRow"`
+	FirstDataRow int    `json:"firstDataRow"`
+	LastDataRow  int    `json:"lastDataRow"`
+	Comments     *bool  `json:"comments"`
+	// Fields gives the column or path for a field, or "" for none.
+	Fields map[string]string `json:"fields"`
+	// Attributes gives the column or path for an attribute.
+	Attributes map[string]string `json:"attributes"`
+	Types      map[string]string `json:"types"`
+	Ignore     []string          `json:"ignore"`
+}
+
+func (s *source) covers(file string) bool {
+	pattern := path.Clean(strings.ReplaceAll(s.File, `\`, "/"))
+	matches, _ := path.Match(pattern, file)
+	return matches || pattern == file
+}
+
+func (s *source) separator() rune {
+	if s.Separator == "tab" || s.Separator == `\t` {
+		return '\t'
+	}
+	if separator, size := utf8.DecodeRuneInString(s.Separator); size > 0 && size == len(s.Separator) {
+		return separator
+	}
+	return 0
+}
+
+// check reports values that are wrong whatever the file holds.
+func (s *source) check(report reporter) {
+	if s.Separator != "" && (s.separator() == 0 || strings.ContainsAny(s.Separator, "\"\r\n\ufffd")) {
+		report("separator must be one character other than a quote, or the word tab")
+	}
+	if !slices.Contains([]string{"", ".", ","}, s.Decimal) {
+		report(`decimal must be "." or ","`)
+	}
+	if min(s.HeaderRow, s.FirstDataRow, s.LastDataRow) < 0 || s.FirstDataRow > 0 && s.FirstDataRow <= s.HeaderRow {
+		report("rows are counted from 1, and firstDataRow comes after headerRow")
+	}
+	var known []string
+	for _, entry := range synonyms {
+		known = append(known, string(entry.field))
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Fields)) {
+		if !slices.Contains(known, name) && headingLocale(name) == "" {
+			report("fields: %q is not one of %s or name.<locale>; other names go under attributes", name, strings.Join(known, ", "))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Types)) {
+		if !slices.Contains([]valueType{typeText, typeNumber, typeBool, typeList}, valueType(s.Types[name])) {
+			report("types: %q is not one of text, number, bool, list", s.Types[name])
+		}
+	}
+}
+
+// checkFormat reports settings that the kind of file has no use for.
+func (s *source) checkFormat(file string, report reporter) {
+	format := formatOf(file)
+	for _, setting := range []struct {
+		name         string
+		given, suits bool
+	}{
+		{"encoding", s.Encoding != "", format != formatWorkbook},
+		{"separator or decimal", s.Separator+s.Decimal != "", format == formatDelimited},
+		{"sheet", s.Sheet != "", format == formatWorkbook},
+		{"root", s.Root != "", format == formatJSON || format == formatYAML},
+		{"a row number", s.HeaderRow+s.FirstDataRow+s.LastDataRow != 0, format == formatDelimited || format == formatWorkbook},
+	} {
+		if setting.given && !setting.suits {
+			report("%s does not apply to %s", setting.name, file)
+		}
+	}
+}
+
+// advice spells out the entry of `sources` that settles a problem.
+func (t *tableReader) advice(format string, args ...any) string {
+	entry := "file: " + yamlWord(t.file)
+	if t.sheet != "" {
+		entry += ", sheet: " + yamlWord(t.sheet)
+	}
+	return fmt.Sprintf("in catalog.yaml write `sources: [{%s, %s}]`", entry, fmt.Sprintf(format, args...))
+}
+
+// yamlWord quotes text that YAML would otherwise take for syntax.
+func yamlWord(text string) string {
+	if text == "" || strings.ContainsAny(text, " \t\n#,:[]{}&*!|>'\"%@`?") || strings.HasPrefix(text, "-") {
+		return strconv.Quote(text)
+	}
+	return text
+}
