@@ -7,6 +7,7 @@ package attr
 import (
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -39,13 +40,12 @@ func Merge(base, own Map) Map {
 	}
 	merged := maps.Clone(base)
 	for key, value := range own {
-		merged[key] = MergeValue(base[key], value)
+		merged[key] = mergeValue(base[key], value)
 	}
 	return merged
 }
 
-// MergeValue is Merge for one attribute that the item has.
-func MergeValue(base, own any) any {
+func mergeValue(base, own any) any {
 	baseObject, baseIsObject := base.(Map)
 	ownObject, ownIsObject := own.(Map)
 	if baseIsObject && ownIsObject {
@@ -54,15 +54,54 @@ func MergeValue(base, own any) any {
 	return own
 }
 
-// Pick returns the values at the given paths, each under its path. Absent ones are left out.
-func Pick(attributes Map, paths []string) Map {
+// Effective returns the value at a path for an item: its own where it has one, else the base's.
+func Effective(base, own Map, path string) (any, bool) {
+	inherited, inherits := Lookup(base, path)
+	if value, found := Lookup(own, path); found {
+		return mergeValue(inherited, value), true
+	}
+	return inherited, inherits
+}
+
+// Pick returns the effective values at the given paths, nested as they are stored.
+func Pick(base, own Map, paths []string) Map {
 	picked := make(Map, len(paths))
-	for _, path := range paths {
-		if value, found := Lookup(attributes, path); found {
-			picked[path] = value
+	for _, path := range Outermost(paths) {
+		if value, found := Effective(base, own, path); found {
+			plant(picked, path, value)
 		}
 	}
 	return picked
+}
+
+func plant(tree Map, path string, value any) {
+	key, rest, nested := strings.Cut(path, ".")
+	if !nested {
+		tree[key] = value
+		return
+	}
+	branch, exists := tree[key].(Map)
+	if !exists {
+		branch = Map{}
+		tree[key] = branch
+	}
+	plant(branch, rest, value)
+}
+
+// Outermost returns the paths sorted, without repeats and without those inside another.
+func Outermost(paths []string) []string {
+	listed := make(map[string]bool, len(paths))
+	for _, path := range paths {
+		listed[path] = true
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(listed)), func(path string) bool {
+		for end := range len(path) {
+			if path[end] == '.' && listed[path[:end]] {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // Same reports whether two sets hold equal values. A nil set equals an empty one.

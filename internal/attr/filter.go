@@ -2,15 +2,18 @@ package attr
 
 // Filter is a condition on one attribute. With nothing but a Key, it asks that the attribute exists.
 type Filter struct {
-	Key string
+	Key string `json:"key"`
 	// Eq is the value wanted, or nil for any.
-	Eq       any
-	Gte, Lte *float64
+	Eq  any      `json:"eq,omitzero"`
+	Gte *float64 `json:"gte,omitzero"`
+	Lte *float64 `json:"lte,omitzero"`
 }
 
-// Matches reports whether the attributes meet the condition. Bounds match numbers only.
-func (f Filter) Matches(attributes Map) bool {
-	value, found := Lookup(attributes, f.Key)
+// Matches reports whether the attributes meet the condition.
+func (f Filter) Matches(attributes Map) bool { return f.Accepts(Lookup(attributes, f.Key)) }
+
+// Accepts reports whether the value at Key meets the condition. Bounds match numbers only.
+func (f Filter) Accepts(value any, found bool) bool {
 	if !found || f.Eq != nil && !Equal(value, f.Eq) {
 		return false
 	}

@@ -1,0 +1,144 @@
+package inventory
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+
+	"satchel/internal/fault"
+	"satchel/prototypes"
+)
+
+// Request is a list of operations that happen together or not at all.
+type Request struct {
+	Actor   Actor
+	Catalog *prototypes.Catalog
+	// Parts name each inventory at most once.
+	Parts   []Part
+	Options Options
+
+	key Key
+}
+
+// Part is the operations addressed to one inventory.
+type Part struct {
+	Ref        Ref
+	Operations []Operation
+	IfVersion  *int64
+}
+
+// Actor is who asked for a change.
+type Actor struct {
+	ID   string
+	Role string
+}
+
+// PlayerRole is the Role of a player acting for themselves.
+const PlayerRole = "player"
+
+// Options apply to a whole request.
+type Options struct {
+	IdempotencyKey *string
+	Permanent      bool
+	Reason         string
+	DryRun         bool
+}
+
+// Key makes a request safe to repeat. The zero Key means that there is none.
+type Key struct {
+	// Name is the caller's key behind a letter for the kind of caller,
+	// so that a player cannot use up or replay a server's key.
+	Name string
+	// Fingerprint tells a repeat from another request with the same key.
+	Fingerprint [12]byte
+	Permanent   bool
+}
+
+// Operation is one step of a request. Its JSON form goes into stored fingerprints,
+// so fields keep their JSON names and new ones are omitted when zero.
+type Operation interface {
+	// Name is the operation's field name in the API.
+	Name() string
+	// check refuses what is wrong whatever the catalog and the inventory hold.
+	// Anything else waits for apply, so that a repeat is replayed even after the catalog changes.
+	check() error
+	need(*needer)
+	apply(*draft) error
+}
+
+// Prepare refuses a malformed request and readies a sound one for [Needs.Add] and [States.Apply].
+func (r *Request) Prepare() error {
+	if err := r.checkParts(); err != nil {
+		return err
+	}
+	if len(r.Options.Reason) > MaxReasonBytes {
+		return fault.Limit("the reason is %d bytes long; the limit is %d", len(r.Options.Reason), MaxReasonBytes)
+	}
+	if r.Options.IdempotencyKey != nil {
+		return r.prepareKey(*r.Options.IdempotencyKey)
+	}
+	if r.Options.Permanent {
+		return fault.Invalid("permanent needs an idempotencyKey")
+	}
+	return nil
+}
+
+func (r *Request) checkParts() error {
+	total := 0
+	for _, part := range r.Parts {
+		if err := CheckRef(r.Catalog, part.Ref); err != nil {
+			return err
+		}
+		if len(part.Operations) == 0 {
+			return fault.Invalid("there are no operations")
+		}
+		if total += len(part.Operations); total > MaxOperations {
+			return fault.Limit("a request takes at most %d operations", MaxOperations)
+		}
+		for i, operation := range part.Operations {
+			if err := operation.check(); err != nil {
+				return fault.AtOperation(err, i)
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Request) prepareKey(name string) error {
+	if err := checkName("the idempotencyKey", name, MaxKeyBytes); err != nil {
+		return err
+	}
+	hash := sha256.New()
+	encoder := json.NewEncoder(hash)
+	for _, part := range r.Parts {
+		for _, operation := range part.Operations {
+			if err := encoder.Encode([]any{part.Ref, operation.Name(), operation}); err != nil {
+				return fmt.Errorf("fingerprint %s: %w", operation.Name(), err)
+			}
+		}
+	}
+	kind := "s"
+	if r.Actor.Role == PlayerRole {
+		kind = "p"
+	}
+	r.key = Key{Name: kind + name, Fingerprint: [12]byte(hash.Sum(nil)), Permanent: r.Options.Permanent}
+	return nil
+}
+
+// CheckRef refuses a malformed player id and a container that the catalog does not declare.
+func CheckRef(catalog *prototypes.Catalog, ref Ref) error {
+	if err := CheckID("the player id", ref.Player); err != nil {
+		return err
+	}
+	if _, declared := catalog.Container(ref.Container); !declared {
+		return fault.Invalid("the catalog declares no container %.140q", ref.Container)
+	}
+	return nil
+}
+
+func checkQuantity(label string, quantity int64) error {
+	if quantity < 1 {
+		return fault.Invalid("%s must be at least 1, not %d", label, quantity)
+	}
+	return nil
+}

@@ -1,0 +1,33 @@
+package inventory
+
+import (
+	"satchel/internal/attr"
+	"satchel/internal/fault"
+)
+
+// Require fails a request unless an item is held and its effective attributes match.
+type Require struct {
+	ItemID     string        `json:"itemId"`
+	Attributes []attr.Filter `json:"attributes,omitempty"`
+}
+
+// Name implements [Operation].
+func (*Require) Name() string { return "require" }
+
+func (r *Require) check() error { return CheckID("itemId", r.ItemID) }
+
+func (r *Require) need(n *needer) { n.item(r.ItemID) }
+
+func (r *Require) apply(d *draft) error {
+	item, err := d.item(r.ItemID)
+	if err != nil {
+		return fault.New(fault.ConditionFailed, "%v", err)
+	}
+	inherited := d.catalog.Resolve(item.PrototypeID).Attributes
+	for _, filter := range r.Attributes {
+		if !filter.Accepts(attr.Effective(inherited, item.Attributes, filter.Key)) {
+			return fault.New(fault.ConditionFailed, "the attribute %.140q of item %q does not match", filter.Key, r.ItemID)
+		}
+	}
+	return nil
+}
