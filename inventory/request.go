@@ -83,6 +83,15 @@ func (r *Request) Prepare() error {
 	return nil
 }
 
+// Refs lists every inventory that the request may touch.
+func (r *Request) Refs() []Ref {
+	refs := make([]Ref, len(r.Parts))
+	for i, part := range r.Parts {
+		refs[i] = part.Ref
+	}
+	return refs
+}
+
 func (r *Request) checkParts() error {
 	total := 0
 	for _, part := range r.Parts {

@@ -1,0 +1,105 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+)
+
+// FormatVersion is the stored format that this code reads and writes; docs/architecture.md describes it.
+const FormatVersion = 1
+
+// The fields of an inventory document.
+const (
+	fieldVersion    = "v"
+	fieldCount      = "n"
+	fieldLastSeq    = "s"
+	fieldItemBytes  = "w"
+	fieldItems      = "i"
+	fieldEntries    = "h"
+	fieldEntryBytes = "z"
+	fieldArchived   = "f" // the newest version whose entry has left the document
+	fieldLock       = "l"
+)
+
+const mongoDB7WireLevel = 21
+
+// prepare checks the server and the database's format, and creates what a new database lacks.
+func (s *Store) prepare(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, max(s.timeout, DefaultTimeout))
+	defer cancel()
+	var hello struct {
+		SetName        string `bson:"setName"`
+		Msg            string `bson:"msg"`
+		MaxWireVersion int    `bson:"maxWireVersion"`
+	}
+	if err := s.db.RunCommand(ctx, doc("hello", 1)).Decode(&hello); err != nil {
+		return fmt.Errorf("reach MongoDB: %w", err)
+	}
+	if hello.MaxWireVersion < mongoDB7WireLevel {
+		return errors.New("this MongoDB is too old: Satchel needs version 7 or later")
+	}
+	s.replicated = hello.SetName != "" || hello.Msg == "isdbgrid"
+
+	var format struct {
+		Version int `bson:"v"`
+	}
+	err := s.meta().FindOne(ctx, doc("_id", "format")).Decode(&format)
+	switch {
+	case errors.Is(err, mongo.ErrNoDocuments):
+		return s.create(ctx)
+	case err != nil:
+		return fmt.Errorf("read the database's format: %w", err)
+	case format.Version > FormatVersion:
+		return fmt.Errorf("the database %q has format %d and this Satchel knows only up to %d: upgrade Satchel",
+			s.db.Name(), format.Version, FormatVersion)
+	}
+	return nil
+}
+
+func (s *Store) meta() *mongo.Collection { return s.db.Collection("meta") }
+
+// create records the format last, so that a start that was cut short is done again.
+func (s *Store) create(ctx context.Context) error {
+	for _, collection := range []*mongo.Collection{s.players, s.inventories, s.history} {
+		err := s.db.CreateCollection(ctx, collection.Name())
+		if err != nil && !hasCode(err, codeNamespaceExists) {
+			return fmt.Errorf("create the collection %s: %w", collection.Name(), err)
+		}
+	}
+	expiry := mongo.IndexModel{Keys: doc(receiptExpiry, 1), Options: options.Index().SetExpireAfterSeconds(0).SetSparse(true)}
+	if _, err := s.idempotency.Indexes().CreateOne(ctx, expiry); err != nil {
+		return fmt.Errorf("create the index that expires idempotency keys: %w", err)
+	}
+	_, err := s.meta().InsertOne(ctx, bson.M{"_id": "format", "v": FormatVersion})
+	if err != nil && !mongo.IsDuplicateKeyError(err) {
+		return fmt.Errorf("record the database's format: %w", err)
+	}
+	return nil
+}
+
+// ClaimForDemo marks an empty database as the demo's. It refuses one that holds anyone else's players.
+func (s *Store) ClaimForDemo(ctx context.Context) error {
+	return s.run(ctx, func(ctx context.Context) error {
+		err := s.meta().FindOne(ctx, doc("_id", "demo")).Err()
+		if !errors.Is(err, mongo.ErrNoDocuments) {
+			return err
+		}
+		err = s.players.FindOne(ctx, doc()).Err()
+		if err == nil {
+			return fmt.Errorf("the database %q has players that the demo did not make", s.db.Name())
+		}
+		if !errors.Is(err, mongo.ErrNoDocuments) {
+			return err
+		}
+		_, err = s.meta().InsertOne(ctx, doc("_id", "demo"))
+		return ignoreDuplicates(err)
+	})
+}
+
+// Replicated reports whether the server has transactions and change streams, which a standalone one lacks.
+func (s *Store) Replicated() bool { return s.replicated }

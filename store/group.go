@@ -1,0 +1,149 @@
+package store
+
+import (
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+
+	"satchel/inventory"
+)
+
+// maxMergedBytes is where a group stops merging changes into one update; the rest take the next.
+const maxMergedBytes = 1 << 20
+
+// group is jobs linked by the inventories that they touch. Its changes commit together.
+type group struct {
+	// jobs are those not yet answered, in order of arrival.
+	jobs    []*job
+	records []*record
+	// answers belong to the first jobs, and hold once the records' updates have committed.
+	answers []answer
+}
+
+// record follows one inventory through one attempt to change it.
+type record struct {
+	ref    inventory.Ref
+	origin inventory.Origin
+	need   *inventory.Need
+
+	// What was read.
+	stored        bool
+	before, after *inventory.State
+	positions     map[int64]int
+	archived      int64
+	entryBytes    int
+
+	// copied is what has been archived since the read, and can leave the document.
+	copied copied
+
+	// What is to be written.
+	commit  int64
+	changes []*inventory.Change
+	entries []bson.Raw
+}
+
+func groupJobs(jobs []*job) []*group {
+	var groups []*group
+	owners := make(map[inventory.Ref]*group, len(jobs))
+	for _, j := range jobs {
+		g := owners[j.refs[0]]
+		if g == nil {
+			g = &group{}
+			groups = append(groups, g)
+		}
+		for _, ref := range j.refs {
+			switch other := owners[ref]; other {
+			case g:
+			case nil:
+				owners[ref] = g
+				g.records = append(g.records, &record{ref: ref, origin: ref.Origin()})
+			default:
+				for _, moved := range other.records {
+					owners[moved.ref] = g
+				}
+				g.jobs, g.records = append(g.jobs, other.jobs...), append(g.records, other.records...)
+				other.jobs = nil
+			}
+		}
+		g.jobs = append(g.jobs, j)
+	}
+	return slices.DeleteFunc(groups, func(g *group) bool { return g.jobs == nil })
+}
+
+func (g *group) record(ref inventory.Ref) *record {
+	return g.records[slices.IndexFunc(g.records, func(r *record) bool { return r.ref == ref })]
+}
+
+// plan decides the jobs in order, each on the state that the ones before it leave.
+func (g *group) plan() {
+	states := make(inventory.States, len(g.records))
+	for _, r := range g.records {
+		states[r.ref] = r.before
+		r.commit, r.changes, r.entries = rand.Int64()|1, nil, nil //nolint:gosec // distinct is enough
+	}
+	g.answers = g.answers[:0]
+	now, merged := time.Now().UTC().Truncate(time.Millisecond), 0
+	for _, j := range g.jobs {
+		if merged > maxMergedBytes {
+			break
+		}
+		outcome, err := states.Apply(j.request, now)
+		g.answers = append(g.answers, answer{outcome, err})
+		if err != nil || outcome.Replayed || j.request.Options.DryRun {
+			continue
+		}
+		for _, change := range outcome.Changes {
+			merged += g.record(change.Ref).add(change)
+		}
+	}
+	for _, r := range g.records {
+		r.after = states[r.ref]
+	}
+}
+
+func (r *record) add(change *inventory.Change) (bytes int) {
+	commit := r.commit
+	if r.changes != nil {
+		commit = 0
+	}
+	entry := encodeEntry(change, commit, &r.origin)
+	r.changes, r.entries = append(r.changes, change), append(r.entries, entry)
+	return len(entry)
+}
+
+// changed returns the records that have something to write.
+func (g *group) changed() []*record {
+	return slices.DeleteFunc(slices.Clone(g.records), func(r *record) bool { return r.changes == nil })
+}
+
+// deliver gives the planned answers to their callers.
+func (g *group) deliver() {
+	for i, planned := range g.answers {
+		g.jobs[i].done <- planned
+	}
+	g.jobs, g.answers = g.jobs[len(g.answers):], nil
+}
+
+func (g *group) fail(err error) {
+	for _, j := range g.jobs {
+		j.done <- answer{err: err}
+	}
+	g.jobs, g.answers = nil, nil
+}
+
+// miss notes that an inventory changed after it was read.
+func (g *group) miss() {
+	for _, j := range g.jobs {
+		j.misses++
+	}
+}
+
+func recordsOf(groups []*group) []*record {
+	records := make([]*record, 0, len(groups))
+	for _, g := range groups {
+		records = append(records, g.records...)
+	}
+	return records
+}

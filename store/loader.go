@@ -1,0 +1,142 @@
+package store
+
+import (
+	"context"
+	"math"
+	"sync"
+
+	"github.com/graph-gophers/dataloader/v7"
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+)
+
+// maxLoadsPerCommand splits a crowd into commands that MongoDB runs in parallel.
+const maxLoadsPerCommand = 128
+
+// gates lets one round of commands for each shape be in flight. A load that finds its gate open is
+// sent at once. Others gather, and are sent together when that round returns: there is no timer,
+// and no load joins a command that was sent before it began.
+type gates struct {
+	sync.Mutex
+	closed map[gateKey]*gate
+}
+
+type gateKey struct {
+	from  *mongo.Collection
+	shape string
+}
+
+type gate struct {
+	loader   *dataloader.Loader[lookup, bson.Raw]
+	gathered bool
+}
+
+// load returns one document, or nil if there is none.
+func (s *Store) load(ctx context.Context, from *mongo.Collection, shape *shape, wanted lookup) (bson.Raw, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, unavailable(err)
+	}
+	key := gateKey{from, shape.key}
+	round := func(_ context.Context, lookups []lookup) []*dataloader.Result[bson.Raw] {
+		defer s.gates.next(key)
+		return s.loadAll(from, shape, lookups)
+	}
+	if thunk := s.gates.gather(ctx, key, wanted, round); thunk != nil {
+		return thunk()
+	}
+	result := round(ctx, []lookup{wanted})[0]
+	return result.Data, result.Error
+}
+
+// gather adds a load to the next round. It returns nil if the gate was open: the caller then runs a round itself.
+func (g *gates) gather(ctx context.Context, key gateKey, wanted lookup, round dataloader.BatchFunc[lookup, bson.Raw]) dataloader.Thunk[bson.Raw] {
+	g.Lock()
+	defer g.Unlock()
+	waiting := g.closed[key]
+	if waiting == nil {
+		if g.closed == nil {
+			g.closed = map[gateKey]*gate{}
+		}
+		g.closed[key] = &gate{}
+		return nil
+	}
+	if waiting.loader == nil {
+		waiting.loader = dataloader.NewBatchedLoader(round,
+			dataloader.WithCache[lookup, bson.Raw](&dataloader.NoCache[lookup, bson.Raw]{}),
+			dataloader.WithWait[lookup, bson.Raw](math.MaxInt64),
+			dataloader.WithInputCapacity[lookup, bson.Raw](maxLoadsPerCommand))
+	}
+	waiting.gathered = true
+	return waiting.loader.Load(ctx, wanted)
+}
+
+// next sends the loads that have gathered, or opens the gate if none has.
+func (g *gates) next(key gateKey) {
+	g.Lock()
+	defer g.Unlock()
+	if waiting := g.closed[key]; waiting.gathered {
+		waiting.gathered = false
+		waiting.loader.Flush()
+	} else {
+		delete(g.closed, key)
+	}
+}
+
+// loadAll answers one round of loads with as few commands as it can.
+func (s *Store) loadAll(from *mongo.Collection, shape *shape, lookups []lookup) []*dataloader.Result[bson.Raw] {
+	results := make([]*dataloader.Result[bson.Raw], len(lookups))
+	commands := packCommands(lookups, results)
+	var others sync.WaitGroup
+	for _, command := range commands[1:] {
+		others.Go(func() { s.loadCommand(from, shape, command) })
+	}
+	s.loadCommand(from, shape, commands[0])
+	others.Wait()
+	return results
+}
+
+// command is the distinct lookups of one find, and where each answer goes.
+type command struct {
+	lookups []lookup
+	results []*dataloader.Result[bson.Raw]
+}
+
+// packCommands points results at the commands' answers. Equal lookups share an answer,
+// and those of one document with different arguments go in different commands.
+func packCommands(lookups []lookup, results []*dataloader.Result[bson.Raw]) []command {
+	var commands []command
+	answers := make(map[lookup]*dataloader.Result[bson.Raw], len(lookups))
+	firstFree := make(map[string]int, len(lookups))
+	for i, wanted := range lookups {
+		if results[i] = answers[wanted]; results[i] != nil {
+			continue
+		}
+		at := firstFree[wanted.id]
+		for at < len(commands) && len(commands[at].lookups) == maxLoadsPerCommand {
+			at++
+		}
+		if at == len(commands) {
+			commands = append(commands, command{})
+		}
+		results[i] = &dataloader.Result[bson.Raw]{}
+		answers[wanted], firstFree[wanted.id] = results[i], at+1
+		commands[at].lookups = append(commands[at].lookups, wanted)
+		commands[at].results = append(commands[at].results, results[i])
+	}
+	return commands
+}
+
+func (s *Store) loadCommand(from *mongo.Collection, shape *shape, c command) {
+	docs, err := s.fetch(s.lifetime, from, shape, c.lookups)
+	for i, result := range c.results {
+		switch {
+		case err == nil:
+			result.Data = docs[i]
+		case passing(err) || len(c.lookups) == 1:
+			result.Error = unavailableIfPassing(err)
+		default:
+			// One member may have broken the command for all.
+			s.loadCommand(from, shape, command{c.lookups[i : i+1], c.results[i : i+1]})
+		}
+	}
+}

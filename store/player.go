@@ -1,0 +1,149 @@
+package store
+
+import (
+	"context"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"satchel/internal/attr"
+	"satchel/inventory"
+)
+
+// The fields of a player document.
+const (
+	playerCreated    = "t"
+	playerAttributes = "a"
+	playerRevision   = "v"
+)
+
+// Player has the fields that were asked for.
+type Player struct {
+	ID         string
+	CreatedAt  time.Time
+	Attributes attr.Map
+}
+
+// PlayerFields are the parts of a player to fetch.
+type PlayerFields struct {
+	CreatedAt, AllAttributes bool
+	// Paths are single attributes.
+	Paths []string
+}
+
+var existence = newShape(doc("_id", 1))
+
+func (f PlayerFields) shape() *shape {
+	paths := storedPaths(playerAttributes, f.Paths)
+	if f.AllAttributes {
+		paths = []string{playerAttributes}
+	}
+	if f.CreatedAt {
+		paths = append(paths, playerCreated)
+	}
+	if len(paths) == 0 {
+		return existence
+	}
+	projection := doc("_id", 1)
+	for _, path := range paths {
+		projection = append(projection, bson.E{Key: path, Value: 1})
+	}
+	return newShape(projection)
+}
+
+func decodePlayer(stored bson.Raw) *Player {
+	if stored == nil {
+		return nil
+	}
+	created, _ := field(stored, playerCreated).TimeOK()
+	return &Player{
+		ID: string(text(field(stored, "_id"))), CreatedAt: created.UTC(),
+		Attributes: decodeAttributes(field(stored, playerAttributes).Data),
+	}
+}
+
+func encodePlayer(player *Player) bson.D {
+	stored := doc("_id", player.ID, playerCreated, player.CreatedAt)
+	if len(player.Attributes) > 0 {
+		stored = append(stored, bson.E{Key: playerAttributes, Value: encodeAttribute(player.Attributes)})
+	}
+	return stored
+}
+
+// Player returns a player, or nil if there is none.
+func (s *Store) Player(ctx context.Context, id string, fields PlayerFields) (*Player, error) {
+	stored, err := s.load(ctx, s.players, fields.shape(), lookup{id: id})
+	return decodePlayer(stored), err
+}
+
+// Players returns, in order of id, up to limit players whose ids have the prefix and follow after.
+func (s *Store) Players(ctx context.Context, prefix, after string, limit int, fields PlayerFields) ([]*Player, error) {
+	beyondPrefix := prefix + strings.Repeat(string(utf8.MaxRune), inventory.MaxIDBytes/utf8.UTFMax+1)
+	found, err := s.findAll(ctx, s.players, doc("_id", doc("$gte", prefix, "$gt", after, "$lt", beyondPrefix)),
+		options.Find().SetProjection(fields.shape().projection).SetSort(doc("_id", 1)).
+			SetLimit(int64(limit)).SetBatchSize(int32(limit)))
+	players := make([]*Player, len(found))
+	for i, stored := range found {
+		players[i] = decodePlayer(stored)
+	}
+	return players, unavailableIfPassing(err)
+}
+
+// CreatePlayer adds a player, unless one with that id exists.
+func (s *Store) CreatePlayer(ctx context.Context, id string, attributes attr.Map) error {
+	if err := inventory.CheckID("the player id", id); err != nil {
+		return err
+	}
+	if err := attr.Check(attributes); err != nil {
+		return err
+	}
+	return s.run(ctx, func(ctx context.Context) error {
+		_, err := s.players.InsertOne(ctx, encodePlayer(&Player{id, time.Now(), attributes}))
+		return ignoreDuplicates(err)
+	})
+}
+
+// UpdatePlayer edits a player's attributes. It returns PLAYER_NOT_FOUND if there is no such player.
+func (s *Store) UpdatePlayer(ctx context.Context, id string, edits []attr.Edit) error {
+	if err := attr.CheckEdits(edits); err != nil {
+		return err
+	}
+	return s.run(ctx, func(ctx context.Context) error {
+		for {
+			if done, err := s.tryUpdatePlayer(ctx, id, edits); done || err != nil {
+				return err
+			}
+		}
+	})
+}
+
+var wholePlayer = newShape(doc(playerAttributes, 1, playerRevision, 1, playerCreated, 1))
+
+// tryUpdatePlayer reads first because the size limit is on the result.
+func (s *Store) tryUpdatePlayer(ctx context.Context, id string, edits []attr.Edit) (done bool, err error) {
+	found, err := fetchInSession(ctx, s.players, wholePlayer, []lookup{{id: id}})
+	if err != nil {
+		return false, err
+	}
+	player := decodePlayer(found[0])
+	if player == nil {
+		return false, inventory.ErrNoPlayer(id)
+	}
+	edited, err := attr.Apply(player.Attributes, edits)
+	if err != nil {
+		return false, err
+	}
+	if err := attr.Check(edited); err != nil {
+		return false, err
+	}
+	revision := integer(field(found[0], playerRevision))
+	var m modifiers
+	m.edit(playerAttributes, attr.Diff(player.Attributes, edited))
+	m.set(playerRevision, revision+1)
+	guard := doc("_id", id, playerCreated, player.CreatedAt, playerRevision, doc("$not", doc("$gt", revision)))
+	result, err := s.players.UpdateOne(ctx, guard, m.document())
+	return err == nil && result.MatchedCount == 1, err
+}

@@ -1,0 +1,118 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
+)
+
+const (
+	// missesBeforeLocking keeps a slower server from losing every race for a busy inventory.
+	missesBeforeLocking = 2
+	maxBackoff          = 12 * time.Millisecond
+)
+
+var errMissed = errors.New("an inventory changed after it was read")
+
+// transact runs commands in a transaction, again if MongoDB aborts it for a conflict.
+// A failure to commit leaves the outcome open, and is UNAVAILABLE.
+func (s *Store) transact(commands func(context.Context) error) error {
+	return s.causally(s.lifetime, s.timeout, func(ctx context.Context) error {
+		var failure error
+		_, err := mongo.SessionFromContext(ctx).WithTransaction(ctx, func(ctx context.Context) (any, error) {
+			failure = commands(ctx)
+			return nil, failure
+		}, options.Transaction().SetReadConcern(readconcern.Local()))
+		if err != nil && failure == nil {
+			return unavailable(err)
+		}
+		return err
+	})
+}
+
+// updateAll writes the groups' changes inside a transaction. It returns errMissed unless all match.
+func (s *Store) updateAll(ctx context.Context, groups []*group) error {
+	var models []mongo.WriteModel
+	for _, g := range groups {
+		for _, r := range g.changed() {
+			models = append(models, r.update())
+		}
+	}
+	if models == nil {
+		return nil
+	}
+	result, err := s.inventories.BulkWrite(ctx, models)
+	if mongo.IsDuplicateKeyError(err) || err == nil && int(result.MatchedCount+result.UpsertedCount) < len(models) {
+		return errMissed
+	}
+	return err
+}
+
+// writeLinked commits groups of several inventories each, all in one transaction.
+func (s *Store) writeLinked(groups []*group) {
+	s.conclude(s.transact(func(ctx context.Context) error { return s.updateAll(ctx, groups) }), groups...)
+}
+
+func (s *Store) conclude(err error, groups ...*group) {
+	switch {
+	case err == nil:
+		s.finish(groups...)
+	case errors.Is(err, errMissed):
+		for _, g := range groups {
+			s.replan(g)
+		}
+	default:
+		s.abort(err, groups...)
+	}
+}
+
+func (g *group) contended() bool {
+	return slices.ContainsFunc(g.jobs, func(j *job) bool { return j.misses >= missesBeforeLocking })
+}
+
+// commitContended takes the group's inventories before reading them, so that no one can get in first.
+// A standalone server has no transactions, and gets a pause of random length instead.
+func (s *Store) commitContended(g *group) {
+	if !s.replicated {
+		s.pause(rand.N(maxBackoff)) //nolint:gosec // jitter
+		for _, j := range g.jobs {
+			j.misses = missesBeforeLocking - 1
+		}
+		s.queue.release(g)
+		return
+	}
+	s.conclude(s.transact(func(ctx context.Context) error {
+		if err := s.lock(ctx, g.records); err != nil {
+			return err
+		}
+		if err := s.readGroups(ctx, fetchInSession, []*group{g}); err != nil {
+			return err
+		}
+		if g.overfull() {
+			if err := s.archive(g.records); err != nil {
+				return err
+			}
+		}
+		if err := planSafely(g); err != nil {
+			return err
+		}
+		return s.updateAll(ctx, []*group{g})
+	}), g)
+}
+
+// lock writes each document that exists, which holds it until the transaction ends.
+func (s *Store) lock(ctx context.Context, records []*record) error {
+	ids := make([]string, len(records))
+	for i, r := range records {
+		ids[i] = r.ref.Key()
+	}
+	_, err := s.inventories.UpdateMany(ctx, doc("_id", doc("$in", ids)), bson.M{"$inc": doc(fieldLock, 1)})
+	return err
+}

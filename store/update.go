@@ -1,0 +1,174 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"satchel/internal/attr"
+	"satchel/inventory"
+)
+
+// modifiers builds an update document.
+type modifiers struct {
+	sets, unsets, pushes, pulls bson.D
+}
+
+func (m *modifiers) set(path string, value any) {
+	m.sets = append(m.sets, bson.E{Key: path, Value: value})
+}
+
+func (m *modifiers) unset(path string) { m.unsets = append(m.unsets, bson.E{Key: path, Value: 1}) }
+
+func (m *modifiers) push(path string, how bson.D) {
+	m.pushes = append(m.pushes, bson.E{Key: path, Value: how})
+}
+
+func (m *modifiers) edit(under string, edits []attr.Edit) {
+	for _, edit := range edits {
+		if path := under + "." + edit.Path; edit.Remove {
+			m.unset(path)
+		} else {
+			m.set(path, encodeAttribute(edit.Value))
+		}
+	}
+}
+
+func (m *modifiers) document() bson.D {
+	return slices.DeleteFunc(doc("$set", m.sets, "$unset", m.unsets, "$push", m.pushes, "$pull", m.pulls),
+		func(modifier bson.E) bool { return len(modifier.Value.(bson.D)) == 0 }) //nolint:forcetypeassert // see above
+}
+
+// netChange is what several changes to one inventory come to.
+type netChange struct {
+	// existing are the edited and removed items, in order.
+	existing []inventory.ItemChange
+	removed  []int64
+	added    []bson.Raw
+}
+
+func (r *record) netChange() netChange {
+	var all []inventory.ItemChange
+	places := map[int64]int{}
+	for _, change := range r.changes {
+		for _, item := range change.Items {
+			if place, seen := places[item.Item().Seq]; seen {
+				all[place].After = item.After
+			} else {
+				places[item.Item().Seq], all = len(all), append(all, item)
+			}
+		}
+	}
+	all = slices.DeleteFunc(all, func(item inventory.ItemChange) bool { return item.Item() == nil })
+	slices.SortFunc(all, func(a, b inventory.ItemChange) int { return cmp.Compare(a.Item().Seq, b.Item().Seq) })
+	net := netChange{added: []bson.Raw{}}
+	for _, item := range all {
+		if item.Before == nil {
+			net.added = append(net.added, encodeItem(item.After, &r.origin))
+			continue
+		}
+		if net.existing = append(net.existing, item); item.After == nil {
+			net.removed = append(net.removed, item.Before.Seq)
+		}
+	}
+	return net
+}
+
+// update returns the one atomic update that makes the record's changes and appends their entries.
+// It matches only the version that was read, so sending it twice is safe.
+func (r *record) update() *mongo.UpdateOneModel {
+	model := mongo.NewUpdateOneModel().SetFilter(doc("_id", r.ref.Key(), fieldVersion, r.before.Version))
+	if !r.stored {
+		// No document has this version, so one that has appeared since gives a duplicate key.
+		model.SetFilter(doc("_id", r.ref.Key(), fieldVersion, -1)).SetUpsert(true)
+	}
+	net := r.netChange()
+	if net.removed != nil && len(net.existing)+len(net.added) > len(net.removed) {
+		return model.SetUpdate(r.pipeline(net))
+	}
+	return model.SetUpdate(r.modifiers(net))
+}
+
+// bookkeeping returns the counts that have changed.
+func (r *record) bookkeeping() bson.D {
+	entryBytes := r.entryBytes - r.copied.bytes
+	for _, entry := range r.entries {
+		entryBytes += len(entry)
+	}
+	fields := doc(fieldVersion, r.after.Version, fieldEntryBytes, entryBytes)
+	note := func(name string, changed bool, value any) {
+		if changed {
+			fields = append(fields, bson.E{Key: name, Value: value})
+		}
+	}
+	note(fieldCount, r.after.Count != r.before.Count, r.after.Count)
+	note(fieldLastSeq, r.after.LastSeq != r.before.LastSeq, r.after.LastSeq)
+	note(fieldItemBytes, r.after.Bytes != r.before.Bytes, r.after.Bytes)
+	note(fieldArchived, r.copied.through != 0, r.copied.through)
+	return fields
+}
+
+// keptEntries is how many entries stay in the document once the copied ones leave.
+func (r *record) keptEntries() int64 { return r.after.Version - max(r.copied.through, r.archived) }
+
+func (r *record) modifiers(net netChange) bson.D {
+	m := modifiers{sets: r.bookkeeping()}
+	switch {
+	case net.removed != nil:
+		m.pulls = doc(fieldItems, doc(itemSeq, doc("$in", net.removed)))
+	case net.existing != nil:
+		// $push would conflict with the edits, so new items are set past the end.
+		for _, item := range net.existing {
+			m.editItem(itemPath(r.positions[item.Before.Seq]), item)
+		}
+		for i, item := range net.added {
+			m.set(itemPath(r.before.Count+i), item)
+		}
+	case len(net.added) > 0 || !r.stored:
+		m.push(fieldItems, doc("$each", net.added))
+	}
+	entries := doc("$each", r.entries)
+	if r.copied.through != 0 {
+		entries = append(entries, bson.E{Key: "$slice", Value: -r.keptEntries()})
+	}
+	m.push(fieldEntries, entries)
+	return m.document()
+}
+
+func itemPath(position int) string { return fieldItems + "." + strconv.Itoa(position) }
+
+func (m *modifiers) editItem(path string, item inventory.ItemChange) {
+	if item.After.Quantity != item.Before.Quantity {
+		m.set(path+"."+itemQuantity, encodeAttribute(item.After.Quantity))
+	}
+	m.edit(path+"."+itemAttributes, attr.Diff(item.Before.Attributes, item.After.Attributes))
+}
+
+// pipeline serves a change that removes some items and edits or adds others: those modifiers
+// conflict on one array. It splices the untouched runs of the array with the touched items.
+func (r *record) pipeline(net netChange) mongo.Pipeline {
+	var pieces bson.A
+	next := 0
+	keepUpTo := func(end int) {
+		if end > next {
+			pieces = append(pieces, op("$slice", "$"+fieldItems, next, end-next))
+		}
+		next = end + 1
+	}
+	for _, item := range net.existing {
+		if keepUpTo(r.positions[item.Before.Seq]); item.After != nil {
+			pieces = append(pieces, literal(bson.A{encodeItem(item.After, &r.origin)}))
+		}
+	}
+	keepUpTo(r.before.Count)
+	fields := doc(
+		fieldItems, op("$concatArrays", append(pieces, literal(net.added))...),
+		fieldEntries, op("$slice", op("$concatArrays", "$"+fieldEntries, literal(r.entries)), -r.keptEntries()))
+	for _, count := range r.bookkeeping() {
+		fields = append(fields, bson.E{Key: count.Key, Value: literal(count.Value)})
+	}
+	return mongo.Pipeline{doc("$set", fields)}
+}
