@@ -40,6 +40,12 @@ func TestDataOutlivesRestarts(t *testing.T) {
 	squatter, err := net.Listen("tcp", mongod.Address(savedState(t, dir).Port))
 	check(t, err)
 	defer func() { _ = squatter.Close() }()
+	go func() {
+		// mongod calls its old address, and would give a silent listener 30 seconds.
+		for connection, err := squatter.Accept(); err == nil; connection, err = squatter.Accept() {
+			_ = connection.Close()
+		}
+	}()
 	moved := open(t, dir)
 	addItem(t, moved.URI())
 	wantItems(t, moved.URI(), 2)
