@@ -49,7 +49,7 @@ func (t *tableReader) assemble(laid layout) {
 		}
 		if became[u.column] != "" {
 			outcome = became[u.column] + ", " + outcome
-		} else if !slices.Contains(laid.columns, u.column) {
+		} else if u.isPath {
 			laid.columns = append(laid.columns, u.column)
 		}
 		became[u.column] = outcome

@@ -8,8 +8,12 @@ import (
 	"satchel/internal/table"
 )
 
-// wholeDocument is the `root` that names the top of a file.
-const wholeDocument = "."
+const (
+	// wholeDocument is the `root` that names the top of a file.
+	wholeDocument = "."
+	// wrapperDepth is how many wrappers are looked through without a `root`.
+	wrapperDepth = 4
+)
 
 // wrapperKeys usually hold a file's prototypes, rather than being one.
 var wrapperKeys = []string{"items", "catalog", "prototypes", "body", "data", "rows", "records"}
@@ -93,7 +97,7 @@ func (t *tableReader) chooseTable(root *table.Node) place {
 	if root.Kind == table.List {
 		return place{root, wholeDocument}
 	}
-	found := t.tablesIn(root, wholeDocument)
+	found := t.tablesIn(root, wholeDocument, 0)
 	if named := slices.DeleteFunc(slices.Clone(found), func(p place) bool { return !t.holdsRecords(p.node) }); len(named) > 0 {
 		found = named
 	}
@@ -120,30 +124,33 @@ func (t *tableReader) chooseTable(root *table.Node) place {
 }
 
 // tablesIn finds the lists of objects and the keyed objects in and below a node.
-func (t *tableReader) tablesIn(node *table.Node, path string) []place {
+func (t *tableReader) tablesIn(node *table.Node, path string, depth int) []place {
+	if depth > wrapperDepth {
+		return nil
+	}
 	isObject := func(child table.Node) bool { return child.Kind == table.Object }
-	if node.Kind == table.List && slices.ContainsFunc(node.Children, isObject) || t.isKeyed(node) {
+	if node.Kind == table.List && slices.ContainsFunc(node.Children, isObject) || t.isKeyed(node, depth) {
 		return []place{{node, path}}
 	}
 	var found []place
 	for i := range node.Children {
 		member := &node.Children[i]
 		if node.Kind == table.Object && (isWrapper(member) || !t.isRecord(member)) {
-			found = append(found, t.tablesIn(member, strings.TrimPrefix(path+"."+member.Key, wholeDocument+"."))...)
+			found = append(found, t.tablesIn(member, strings.TrimPrefix(path+"."+member.Key, wholeDocument+"."), depth+1)...)
 		}
 	}
 	return found
 }
 
 // isKeyed tells {"sword": {...}, "shield": {...}} from an object that wraps or groups tables.
-func (t *tableReader) isKeyed(node *table.Node) bool {
+func (t *tableReader) isKeyed(node *table.Node, depth int) bool {
 	var hasRecord, hasValues, hasTable bool
 	for i := range node.Children {
 		switch member := &node.Children[i]; {
 		case member.Kind == table.Null || isRemark(member):
 		case node.Kind != table.Object || member.Kind != table.Object:
 			return false
-		case isWrapper(member) && len(t.tablesIn(member, "")) > 0:
+		case isWrapper(member) && len(t.tablesIn(member, "", depth+1)) > 0:
 			return false
 		case t.isRecord(member):
 			hasRecord = true

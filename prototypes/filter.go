@@ -52,8 +52,9 @@ func (c *Catalog) Select(f Filter, o Order) []*Prototype {
 	if f.IDs != nil {
 		return c.selectByID(f.IDs, matches, o)
 	}
+	inCatalogOrder := o.Field == ByCatalog && !o.Descending
 	if len(words) == 0 && !testsFields {
-		if o.Field == ByCatalog && !o.Descending {
+		if inCatalogOrder {
 			return c.all
 		}
 		return c.sorted(o).prototypes
@@ -66,7 +67,16 @@ func (c *Catalog) Select(f Filter, o Order) []*Prototype {
 			count++
 		}
 	}
-	selected, sorted := make([]*Prototype, 0, count), c.sorted(o)
+	selected := make([]*Prototype, 0, count)
+	if inCatalogOrder {
+		for i, p := range c.all {
+			if matched[i] {
+				selected = append(selected, p)
+			}
+		}
+		return selected
+	}
+	sorted := c.sorted(o)
 	for position, i := range sorted.indexes {
 		if matched[i] {
 			selected = append(selected, sorted.prototypes[position])

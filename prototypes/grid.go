@@ -45,6 +45,7 @@ func (t *tableReader) readGrid(rows []table.Row, separator rune) {
 		return
 	}
 	t.note("data from row %d to %d", data[0].Number, data[len(data)-1].Number)
+	g.noteRows("prototypes with nothing but an id", g.bareRows(data))
 	if separator != 0 {
 		g.checkWidths(data)
 		t.numbers = t.numberStyleOf(data, separator)
@@ -122,7 +123,7 @@ func (g *grid) dataRows(rows []table.Row) []table.Row {
 		count := g.extraHeaderCount(data)
 		headers, data = slices.Concat(data[:count], headers), data[count:]
 		if g.mayBeHeader(data) {
-			g.refuse(data[0].Number, "", "this row has words above columns of numbers. If it is part of the header, %s; "+
+			g.refuse(data[0].Number, "", "this row has no id, or words where numbers follow. If it holds labels or units, %s; "+
 				"if it is a prototype, write %d there", g.advice("firstDataRow: %d", data[1].Number), data[0].Number)
 			data = data[1:]
 		}
@@ -149,18 +150,34 @@ func (g *grid) withoutTotals(data []table.Row) []table.Row {
 	return data[:len(data)-1]
 }
 
-// checkWidths catches an unquoted separator, and a file that was cut off in its last row.
-func (g *grid) checkWidths(data []table.Row) {
-	width := len(g.headings)
-	isShort := func(row table.Row) bool { return len(row.Cells) < width }
+// bareRows returns the rows that may be section titles rather than prototypes.
+func (g *grid) bareRows(data []table.Row) (bare []table.Row) {
 	for _, row := range data {
-		if len(row.Cells) > width && strings.Join(row.Cells[width:], "") != "" {
-			g.refuse(row.Number, "", "the row has %d cells and the header %d; put quotes around a cell that holds the separator",
-				len(row.Cells), width)
+		id := row.Cell(g.id)
+		if len(g.headings) > 1 && id != "" && !slices.ContainsFunc(row.Cells, func(cell string) bool { return cell != "" && cell != id }) {
+			bare = append(bare, row)
 		}
 	}
-	if last := len(data) - 1; last > 0 && data[last].Unterminated && slices.IndexFunc(data, isShort) == last {
-		g.refuse(data[last].Number, "", "the file ends after %d of this row's %d cells; is it half-written?", len(data[last].Cells), width)
+	return bare
+}
+
+// checkWidths catches an unquoted separator, a line of prose, and a file cut off in its last row.
+func (g *grid) checkWidths(data []table.Row) {
+	width, full := len(g.headings), 0
+	for _, row := range data {
+		if len(row.Cells) >= width {
+			full++
+		}
+	}
+	for _, row := range data {
+		switch cells := len(row.Cells); {
+		case cells > width && strings.Join(row.Cells[width:], "") != "":
+			g.refuse(row.Number, "", "the row has %d cells and the header %d; put quotes around a cell that holds the separator", cells, width)
+		case cells < width && row.Unterminated && full > 0 && full == len(data)-1:
+			g.refuse(row.Number, "", "the file ends after %d of this row's %d cells; is it half-written?", cells, width)
+		case cells == 1 && width > 2 && full*2 > len(data):
+			g.refuse(row.Number, "", "%.40q stands alone, where other rows have %d cells; if it is a remark, start it with #", row.Cells[0], width)
+		}
 	}
 }
 

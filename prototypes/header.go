@@ -23,7 +23,8 @@ var (
 	markerCell = regexp.MustCompile(`^(#+|##\w+|//)$`)
 	typeName   = regexp.MustCompile(`(?i)^(?:(u?int(?:8|16|32|64|eger)?|u?long|u?short|byte)|(float(?:32|64)?|double|number|decimal)|` +
 		`(bool(?:ean)?)|(string|str|text))\??(?:[#&].*)?$`)
-	idLabel = regexp.MustCompile(`^\P{Latin}+(?i:id)$|编号$|編號$`)
+	collectionType = regexp.MustCompile(`(?i)^\(?(list|array|set|map|repeated)[^a-z]|\[\]`)
+	idLabel        = regexp.MustCompile(`^\P{Latin}+(?i:id)$|编号$|編號$`)
 )
 
 // headingField returns the field that a header cell names, by synonym or through `sources`.
@@ -106,6 +107,8 @@ func (t *tableReader) idPosition(headings []string) int {
 func declaredType(cell string) valueType {
 	match := typeName.FindStringSubmatch(cell)
 	switch {
+	case match == nil && collectionType.MatchString(cell):
+		return typeText // Engines differ in how they split it, so that is left to `types`.
 	case match == nil:
 		return ""
 	case match[3] != "":
@@ -173,7 +176,8 @@ func (g *grid) contradictsTypes(row table.Row) bool {
 	return false
 }
 
-// mayBeHeader reports whether the first row has words, and no number, above columns of numbers.
+// mayBeHeader reports whether the first row has no number, and either no id or words above
+// columns of numbers.
 func (g *grid) mayBeHeader(rows []table.Row) bool {
 	if len(rows) < 2 || slices.ContainsFunc(rows[0].Cells, isNumber) {
 		return false
@@ -185,5 +189,5 @@ func (g *grid) mayBeHeader(rows []table.Row) bool {
 		}
 		evidence++
 	}
-	return evidence >= 2
+	return evidence >= 2 || rows[0].Cell(g.id) == ""
 }

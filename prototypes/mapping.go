@@ -44,7 +44,7 @@ func (l *layout) find(name string) *column {
 		if !inside {
 			continue
 		}
-		inner := &column{heading: name}
+		inner := &column{heading: name, isPath: true}
 		for _, at := range outer.cells {
 			if value := follow(at.Node, path); value != nil && value.Kind != table.Null {
 				inner.cells = append(inner.cells, cell{value, at.record})

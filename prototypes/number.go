@@ -96,6 +96,11 @@ func (t *tableReader) number(in *column, at cell) (any, bool) {
 	if ambiguous && isField && t.numbers.assumed {
 		// A price is neither a list nor a fraction, which leaves thousands.
 		number, ok = table.ParseNumber(at.Text, table.DecimalPoint)
+	} else if ok && isField && t.numbers.assumed {
+		// Nobody writes a price of two as 2.000, but some write two thousand so.
+		other, differs := table.ParseNumber(at.Text, table.DecimalComma)
+		ambiguous = differs && other != number
+		ok = !ambiguous
 	}
 	switch {
 	case ok:

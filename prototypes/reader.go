@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"satchel/internal/table"
@@ -16,10 +15,12 @@ var separatorNames = map[rune]string{',': "commas", ';': "semicolons", '\t': "ta
 // tableReader turns one table (a file, a sheet, or a list in a document) into prototypes. Whatever
 // the format, it first lays the table out as columns, and then gives each column a meaning.
 type tableReader struct {
-	loader      *loader
-	file, sheet string
-	source      *source
-	reading     Reading
+	loader *loader
+	file   string
+	// sheet is set where a workbook has several.
+	sheet   string
+	source  *source
+	reading Reading
 	// firstIndex is the catalog position of this table's first prototype.
 	firstIndex int
 	// headings holds the column that each field came from.
@@ -33,6 +34,8 @@ type column struct {
 	cells   []cell
 	// declared is the type given by a row of types or by `sources`, if any.
 	declared valueType
+	// isPath marks values that `sources` took from inside another column.
+	isPath bool
 }
 
 type cell struct {
@@ -71,8 +74,8 @@ func (t *tableReader) abandon(row int, format string, args ...any) {
 
 func (t *tableReader) fail(err error) {
 	if invalid, ok := errors.AsType[*table.EncodingError](err); ok {
-		t.abandon(invalid.Line, "this is not valid %s text. Save the file as UTF-8, or name its encoding "+
-			"(windows-1252, gbk, big5, shift_jis, utf-16le ...): %s", invalid.Encoding, t.advice("encoding: NAME"))
+		t.abandon(0, "%v. Save the file as UTF-8, or name its encoding "+
+			"(windows-1252, gbk, big5, shift_jis, utf-16le ...): %s", invalid, t.advice("encoding: NAME"))
 	} else if located, ok := errors.AsType[*table.Error](err); ok {
 		t.abandon(located.Row, "%s", located.Message)
 	} else {
@@ -162,54 +165,6 @@ func (t *tableReader) isProse(data []byte, rows []table.Row) bool {
 	}
 	_, score := t.findHeader(rows)
 	return score < tableScore && !bytes.ContainsRune(data, '\t')
-}
-
-func (t *tableReader) readWorkbook() {
-	data, err := t.loader.files.read(t.file)
-	var workbook *table.Workbook
-	if err == nil {
-		workbook, err = table.OpenWorkbook(data)
-	}
-	if err != nil {
-		t.fail(err)
-		return
-	}
-	t.readSheets(workbook)
-	if err := workbook.Close(); err != nil {
-		t.fail(err)
-	}
-}
-
-// readSheets reads the sheet that `sources` names, or else every sheet with an id column.
-func (t *tableReader) readSheets(workbook *table.Workbook) {
-	sheets, chosen := workbook.Sheets(), t.source.Sheet != ""
-	if chosen {
-		if !slices.Contains(sheets, t.source.Sheet) {
-			t.abandon(0, "there is no sheet %q, only %s", t.source.Sheet, quoteAll(sheets))
-			return
-		}
-		sheets = []string{t.source.Sheet}
-	}
-	problemsBefore := len(t.loader.problems)
-	for _, sheet := range sheets {
-		reader := t.loader.newReader(t.file, t.source)
-		reader.sheet, reader.reading.File = sheet, fmt.Sprintf("%s [%s]", t.file, sheet)
-		if !chosen && (workbook.IsHidden(sheet) || strings.IndexAny(sheet, "#@") == 0) {
-			reader.note("skipped: the sheet is hidden, or its name starts with # or @")
-			continue
-		}
-		switch rows, err := workbook.Rows(sheet); {
-		case err != nil:
-			reader.fail(err)
-		case len(sheets) == 1 || reader.hasIDColumn(rows):
-			reader.readGrid(rows, 0)
-		case len(rows) > 0:
-			reader.note("skipped: the sheet has no id column")
-		}
-	}
-	if len(t.loader.all) == t.firstIndex && len(t.loader.problems) == problemsBefore {
-		t.abandon(0, "none of the sheets %s has an id column: %s", quoteAll(sheets), t.advice("sheet: NAME, fields: {id: COLUMN}"))
-	}
 }
 
 // quoteAll lists the first few names for a message.

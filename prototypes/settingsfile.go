@@ -3,6 +3,7 @@ package prototypes
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -132,6 +133,7 @@ func (l *loader) readSettings(name string) {
 
 	for i := range l.settings.Sources {
 		entry, report, before := &l.settings.Sources[i], l.inSettings("sources", i), len(l.problems)
+		entry.File = path.Clean(strings.ReplaceAll(entry.File, `\`, "/"))
 		entry.check(report)
 		if !slices.ContainsFunc(l.files.names, entry.covers) && !entry.Skip {
 			report("sources: no catalog file is called %q", entry.File)

@@ -36,9 +36,8 @@ type source struct {
 }
 
 func (s *source) covers(file string) bool {
-	pattern := path.Clean(strings.ReplaceAll(s.File, `\`, "/"))
-	matches, _ := path.Match(pattern, file)
-	return matches || pattern == file
+	matches, _ := path.Match(s.File, file)
+	return matches || s.File == file
 }
 
 func (s *source) separator() rune {
@@ -99,11 +98,13 @@ func (s *source) checkFormat(file string, report reporter) {
 
 // advice spells out the entry of `sources` that settles a problem.
 func (t *tableReader) advice(format string, args ...any) string {
-	entry := "file: " + yamlWord(t.file)
+	entry, reminder := "file: "+yamlWord(t.file), ""
 	if t.sheet != "" {
-		entry += ", sheet: " + yamlWord(t.sheet)
+		entry, reminder = entry+", sheet: "+yamlWord(t.sheet), " (and an entry for each other sheet to read)"
+	} else if t.loader.files.single {
+		reminder = " (and give the folder's path)"
 	}
-	return fmt.Sprintf("in catalog.yaml write `sources: [{%s, %s}]`", entry, fmt.Sprintf(format, args...))
+	return fmt.Sprintf("in catalog.yaml write `sources: [{%s, %s}]`%s", entry, fmt.Sprintf(format, args...), reminder)
 }
 
 // yamlWord quotes text that YAML would otherwise take for syntax.

@@ -2,7 +2,6 @@ package prototypes
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -106,8 +105,10 @@ func (v *validator) complete(p *Prototype) {
 
 func distinct(list []string) []string {
 	var kept []string
+	seen := map[string]bool{}
 	for _, element := range list {
-		if !slices.Contains(kept, element) {
+		if !seen[element] {
+			seen[element] = true
 			kept = append(kept, element)
 		}
 	}

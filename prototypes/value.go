@@ -71,8 +71,11 @@ func splitList(text string) []string {
 // typeOf settles the type of a column of cells. Where at least three cells in four are numbers (or
 // booleans), the others are taken for slips: one typo must not turn every item's attack into text.
 func (t *tableReader) typeOf(c *column) valueType {
-	if c.declared != "" || len(c.cells) == 0 || c.cells[0].Kind != table.Untyped {
+	if c.declared != "" || len(c.cells) == 0 {
 		return c.declared
+	}
+	if c.cells[0].Kind != table.Untyped {
+		return t.documentType(c)
 	}
 	var numbers, flags, blanks int
 	var firstOther *table.Node
@@ -97,8 +100,32 @@ func (t *tableReader) typeOf(c *column) valueType {
 		return typeBool
 	case numbers > 0 && firstOther != nil:
 		t.note("%q is text in every row, because row %d holds %.40q", c.heading, firstOther.Line, firstOther.Text)
+	default:
+		t.noteNumbersAsText(c)
 	}
 	return typeText
+}
+
+// documentType keeps the types that JSON and YAML state, except for "20" among unquoted numbers.
+func (t *tableReader) documentType(c *column) valueType {
+	hasNumber := false
+	for _, at := range c.cells {
+		hasNumber = hasNumber || at.Kind == table.Number
+		if at.Kind != table.Number && (at.Kind != table.Text || !isBlankMark(at.Text) && !t.numbers.mayBeNumber(at.Text)) {
+			return typeOwn
+		}
+	}
+	if hasNumber {
+		return typeNumber
+	}
+	t.noteNumbersAsText(c)
+	return typeOwn
+}
+
+func (t *tableReader) noteNumbersAsText(c *column) {
+	if !slices.ContainsFunc(c.cells, func(at cell) bool { return !isNumber(at.Text) }) {
+		t.note("%q holds numbers that the file stores as text, so they stay text", c.heading)
+	}
 }
 
 func describeType(c *column, kind valueType) string {

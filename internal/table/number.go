@@ -5,6 +5,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
 )
 
 // Decimal marks.
@@ -25,6 +28,9 @@ var (
 // separators. It returns an int64 for a whole number and a float64 for any other. It refuses
 // digits that would lose their meaning as a number: 007, or an integer beyond 64 bits.
 func ParseNumber(text string, mark byte) (any, bool) {
+	if text != "" && text[0] >= utf8.RuneSelf {
+		text = strings.Replace(width.Narrow.String(text), "−", "-", 1) // Full-width digits, or a true minus.
+	}
 	if text == "" || !strings.Contains("0123456789+-.,", text[:1]) {
 		return nil, false
 	}

@@ -15,9 +15,14 @@ import (
 type EncodingError struct {
 	Line     int
 	Encoding string
+	// NUL says that the fault is a zero byte, as in UTF-16 without a byte order mark.
+	NUL bool
 }
 
 func (e *EncodingError) Error() string {
+	if e.NUL {
+		return fmt.Sprintf("line %d holds a NUL character, which no %s text should", e.Line, e.Encoding)
+	}
 	return fmt.Sprintf("line %d is not valid %s text", e.Line, e.Encoding)
 }
 
@@ -59,7 +64,7 @@ func (t *textChecker) Transform(dst, src []byte, atEOF bool) (written, read int,
 			}
 			var r rune
 			if r, size = utf8.DecodeRune(src[read:]); r == 0 || r == utf8.RuneError && (size == 1 || t.converted) {
-				return written, read, &EncodingError{Line: t.lines + 1, Encoding: t.encoding}
+				return written, read, &EncodingError{Line: t.lines + 1, Encoding: t.encoding, NUL: r == 0}
 			}
 			written += copy(dst[written:], src[read:read+size])
 		case first == '\n' && t.afterCR:

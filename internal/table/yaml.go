@@ -25,6 +25,9 @@ func ParseYAML(text []byte) (*Node, error) {
 		} else if err != nil {
 			parts := yamlErrorText.FindStringSubmatch(err.Error())
 			line, _ := strconv.Atoi(parts[1])
+			if bytes.Contains(text, []byte("\n\t")) {
+				parts[2] += "; indent with spaces, not tabs"
+			}
 			return nil, errorAt(line, "not valid YAML: %s", parts[2])
 		}
 		for _, content := range document.Content {
