@@ -31,6 +31,14 @@ func (i *Item) Bytes() int {
 	return fixedFields + len(i.PrototypeID) + attr.Size(i.Attributes)
 }
 
+// OwnAttributes returns Attributes, and never nil.
+func (i *Item) OwnAttributes() attr.Map {
+	if i.Attributes == nil {
+		return attr.Map{}
+	}
+	return i.Attributes
+}
+
 // State is what is known of one inventory.
 type State struct {
 	// Unknown is set when there is no such player.
@@ -76,6 +84,9 @@ func (c ItemChange) Item() *Item {
 	}
 	return c.Before
 }
+
+// ItemID returns the item's id.
+func (c ItemChange) ItemID() string { return c.Item().ID }
 
 // Bytes is what the change counts towards [MaxChangeBytes].
 func (c *Change) Bytes() int {

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -136,11 +137,13 @@ func (r *Request) prepareKey(name string) error {
 
 // CheckRef refuses a malformed player id and a container that the catalog does not declare.
 func CheckRef(catalog *prototypes.Catalog, ref Ref) error {
-	if err := CheckID("the player id", ref.Player); err != nil {
-		return err
-	}
-	if _, declared := catalog.Container(ref.Container); !declared {
-		return fault.Invalid("the catalog declares no container %.140q", ref.Container)
+	return cmp.Or(CheckID("the player id", ref.Player), CheckContainer(catalog, ref.Container))
+}
+
+// CheckContainer refuses a container that the catalog does not declare.
+func CheckContainer(catalog *prototypes.Catalog, id string) error {
+	if _, declared := catalog.Container(id); !declared {
+		return fault.Invalid("the catalog declares no container %.140q", id)
 	}
 	return nil
 }

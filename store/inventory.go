@@ -49,13 +49,7 @@ func (v *Inventory) Quantity(index int) (int64, error) {
 
 // Item returns one of the selection's Lookups, or nil if the inventory does not hold it.
 func (v *Inventory) Item(index int) *Item {
-	stored := field(v.doc, numbered(outLookup, index)).Data
-	if stored == nil {
-		return nil
-	}
-	item := new(Item)
-	item.read(stored, &v.origin)
-	return item
+	return viewItem(field(v.doc, numbered(outLookup, index)).Data, &v.origin)
 }
 
 // Page is one of the selection's Windows. Total, HasPrevious and HasNext are set if it was Counted.
@@ -104,4 +98,15 @@ func (p *Page) Items() iter.Seq[*Item] {
 			}
 		}
 	}
+}
+
+// Ends returns the page's first and last items, or nil if it has none that were fetched.
+func (p *Page) Ends() (first, last *Item) {
+	var final []byte
+	for _, stored := range elements(p.items) {
+		if final = stored.Data; first == nil {
+			first = viewItem(final, p.origin)
+		}
+	}
+	return first, viewItem(final, p.origin)
 }

@@ -56,6 +56,16 @@ type Item struct {
 	origin         *inventory.Origin
 }
 
+// viewItem returns nil for an absent item.
+func viewItem(stored []byte, origin *inventory.Origin) *Item {
+	if stored == nil {
+		return nil
+	}
+	item := new(Item)
+	item.read(stored, origin)
+	return item
+}
+
 func (i *Item) read(stored []byte, origin *inventory.Origin) {
 	*i = Item{Quantity: 1, origin: origin}
 	for key, value := range elements(stored) {
@@ -101,8 +111,7 @@ func (i *Item) Attribute(path string) (any, bool) {
 }
 
 func decodeItem(stored []byte, origin *inventory.Origin) *inventory.Item {
-	var view Item
-	view.read(stored, origin)
+	view := viewItem(stored, origin)
 	return &inventory.Item{
 		ID: string(view.AppendID(make([]byte, 0, 40))), Seq: view.Seq, PrototypeID: string(view.PrototypeID),
 		Quantity: view.Quantity, Attributes: view.Attributes(),

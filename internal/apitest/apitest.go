@@ -1,0 +1,141 @@
+// Package apitest runs Satchel's HTTP API on a real MongoDB, for tests.
+package apitest
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/event"
+
+	"satchel/internal/auth"
+	"satchel/internal/httpapi"
+	"satchel/internal/mongotest"
+	"satchel/prototypes"
+	"satchel/store"
+)
+
+// Secret signs the tokens of every test server.
+const Secret = "a secret that only tests use: 0123456789"
+
+// Files are catalog files by name.
+type Files map[string]string
+
+// Load returns the catalog that the files describe.
+func (f Files) Load(t testing.TB) *prototypes.Catalog {
+	t.Helper()
+	folder := fstest.MapFS{}
+	for name, text := range f {
+		folder[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	catalog, err := prototypes.LoadFS(folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return catalog
+}
+
+// Config describes a test server. Every field but Catalog has a default.
+type Config struct {
+	Catalog Files
+	// URI and Database default to a private database on the package's shared MongoDB.
+	URI, Database string
+	Timeout       time.Duration
+}
+
+// Server is a running API. It stops when the test ends.
+type Server struct {
+	Config
+	URL       string
+	Store     *store.Store
+	Authority *auth.Authority
+
+	t       testing.TB
+	client  *http.Client
+	catalog atomic.Pointer[prototypes.Catalog]
+
+	mu        sync.Mutex
+	recording bool
+	commands  []*Command
+	pending   map[int64]*Command
+}
+
+// Command is one exchange with MongoDB.
+type Command struct {
+	Name        string
+	Sent, Reply bson.Raw
+}
+
+// Start runs a server. Passing another server's Config gives a second one on the same database.
+func Start(t testing.TB, config Config) *Server {
+	t.Helper()
+	if config.URI == "" {
+		config.URI = mongotest.URI(t)
+	}
+	if config.Database == "" {
+		config.Database = mongotest.Database(t)
+	}
+	s := &Server{Config: config, t: t, pending: map[int64]*Command{}}
+	s.SetCatalog(config.Catalog)
+	log := slog.New(slog.NewTextHandler(t.Output(), nil))
+	var err error
+	if s.Authority, err = auth.New(Secret); err != nil {
+		t.Fatal(err)
+	}
+	s.Store, err = store.Open(t.Context(), store.Config{
+		URI: config.URI, Database: config.Database, Timeout: config.Timeout, Log: log,
+		Monitor: &event.CommandMonitor{Started: s.started, Succeeded: s.succeeded},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Store.Close)
+	web := httptest.NewServer(httpapi.New(httpapi.Config{Store: s.Store, Catalogs: s, Authority: s.Authority, Log: log}))
+	t.Cleanup(web.Close)
+	s.URL, s.client = web.URL, web.Client()
+	return s
+}
+
+// Current implements resolvers.Catalogs.
+func (s *Server) Current() *prototypes.Catalog { return s.catalog.Load() }
+
+// SetCatalog replaces the catalog.
+func (s *Server) SetCatalog(files Files) { s.catalog.Store(files.Load(s.t)) }
+
+// Record returns the commands sent to MongoDB while action runs.
+func (s *Server) Record(action func()) []*Command {
+	s.mu.Lock()
+	s.recording, s.commands = true, nil
+	s.mu.Unlock()
+	action()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.recording = false
+	return s.commands
+}
+
+func (s *Server) started(_ context.Context, e *event.CommandStartedEvent) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.recording {
+		command := &Command{Name: e.CommandName, Sent: bytes.Clone(e.Command)}
+		s.commands, s.pending[e.RequestID] = append(s.commands, command), command
+	}
+}
+
+func (s *Server) succeeded(_ context.Context, e *event.CommandSucceededEvent) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if command := s.pending[e.RequestID]; command != nil {
+		command.Reply = bytes.Clone(e.Reply)
+		delete(s.pending, e.RequestID)
+	}
+}

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"satchel/internal/auth"
+	"satchel/internal/localdb"
+	"satchel/internal/sample"
+	"satchel/prototypes"
+	"satchel/store"
+)
+
+// folderFlags say where Satchel keeps its own files.
+type folderFlags struct {
+	DataDir   string `name:"data-dir" env:"SATCHEL_DATA_DIR" default:"satchel-data" placeholder:"DIR" help:"Folder for the generated secret and the managed database (default: ${default})."`
+	JWTSecret string `name:"jwt-secret" env:"SATCHEL_JWT_SECRET" placeholder:"SECRET" help:"Signs tokens: 32 bytes or more. Generated into the data folder unless given. Prefer the variable, since other users can see a flag."`
+}
+
+func (f *folderFlags) authority() (*auth.Authority, error) {
+	secret := f.JWTSecret
+	if secret == "" {
+		var err error
+		if secret, err = auth.StoredSecret(f.DataDir); err != nil {
+			return nil, err
+		}
+	}
+	return auth.New(secret)
+}
+
+// databaseFlags say which players and which catalog a command works on.
+type databaseFlags struct {
+	Folder   folderFlags `embed:""`
+	MongoURI string      `name:"mongo-uri" env:"SATCHEL_MONGO_URI" placeholder:"URI" help:"MongoDB 7 or later. Without it, Satchel runs a mongod of its own."`
+	Database string      `env:"SATCHEL_DATABASE" default:"satchel" placeholder:"NAME" help:"The database's name (default: ${default})."`
+	Catalog  string      `env:"SATCHEL_CATALOG" placeholder:"PATH" help:"A catalog file, or a folder of them."`
+	Demo     bool        `env:"SATCHEL_DEMO" help:"Use the sample catalog and a separate database, with _demo after its name."`
+}
+
+func (f *databaseFlags) databaseName() string {
+	if f.Demo {
+		return f.Database + "_demo"
+	}
+	return f.Database
+}
+
+// location says where the data is, without any password.
+func (f *databaseFlags) location() string {
+	if f.MongoURI != "" {
+		return fmt.Sprintf("the database %s at --mongo-uri", f.databaseName())
+	}
+	folder, _ := filepath.Abs(f.Folder.DataDir)
+	return fmt.Sprintf("%s (database %s)", folder, f.databaseName())
+}
+
+// backend is an open database and its catalog.
+type backend struct {
+	*store.Store
+	catalog *prototypes.Catalog
+	managed *localdb.DB
+}
+
+func (b *backend) Current() *prototypes.Catalog { return b.catalog }
+
+func (f *databaseFlags) open(ctx context.Context, c console) (_ *backend, err error) {
+	b := &backend{}
+	switch {
+	case f.Catalog != "":
+		b.catalog, err = prototypes.Load(f.Catalog)
+	case f.Demo:
+		b.catalog, err = sample.Catalog()
+	default:
+		b.catalog, err = prototypes.New(prototypes.Settings{}, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, b.close())
+		}
+	}()
+	uri := f.MongoURI
+	if uri == "" {
+		if b.managed, err = localdb.Open(ctx, localdb.Config{DataDir: f.Folder.DataDir, Progress: c.err}); err != nil {
+			return nil, err
+		}
+		uri = b.managed.URI()
+	}
+	if b.Store, err = store.Open(ctx, store.Config{URI: uri, Database: f.databaseName(), Log: c.log}); err != nil {
+		return nil, err
+	}
+	if f.Demo {
+		err = b.ClaimForDemo(ctx)
+	}
+	return b, err
+}
+
+func (b *backend) close() error {
+	if b.Store != nil {
+		b.Close()
+	}
+	if b.managed != nil {
+		return b.managed.Close()
+	}
+	return nil
+}
+
+// with runs a command's work on the open database.
+func (f *databaseFlags) with(ctx context.Context, c console, work func(*backend) error) error {
+	b, err := f.open(ctx, c)
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(b), b.close())
+}

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"golang.org/x/term"
+
+	"satchel/internal/auth"
+	"satchel/internal/httpapi"
+	"satchel/internal/sample"
+	"satchel/store"
+)
+
+const (
+	// shutdownGrace outlasts any request that has been accepted.
+	shutdownGrace = store.DefaultTimeout + 5*time.Second
+	linkLifetime  = 24 * time.Hour
+)
+
+type serveCommand struct {
+	Listen string        `env:"SATCHEL_LISTEN" default:"127.0.0.1:8080" placeholder:"ADDRESS" help:"Where to listen (default: ${default})."`
+	Data   databaseFlags `embed:""`
+}
+
+func (s *serveCommand) Help() string {
+	return `Examples:
+
+    satchel --demo
+    satchel --catalog ./catalog
+    satchel --catalog ./catalog --mongo-uri mongodb://127.0.0.1 --listen :8080`
+}
+
+func (s *serveCommand) Run(ctx context.Context, c console) error {
+	authority, err := s.Data.Folder.authority()
+	if err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer listener.Close() //nolint:errcheck // the server has closed it, unless it never started
+	return s.Data.with(ctx, c, func(b *backend) error {
+		if s.Data.Demo {
+			if err := sample.Populate(ctx, b.Store, b.Current()); err != nil {
+				return fmt.Errorf("create the sample players: %w", err)
+			}
+		}
+		if err := s.announce(c, b, authority, addressOf(listener)); err != nil {
+			return err
+		}
+		return serve(ctx, listener, httpapi.Config{Store: b.Store, Catalogs: b, Authority: authority, Log: c.log})
+	})
+}
+
+// addressOf returns a URL at which this machine reaches the listener.
+func addressOf(listener net.Listener) string {
+	host, port, _ := net.SplitHostPort(listener.Addr().String())
+	if net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}
+
+func (s *serveCommand) announce(c console, b *backend, authority *auth.Authority, address string) error {
+	c.printf("Satchel is serving %s/graphql\n", address)
+	c.printf("  Data:        %s\n", s.Data.location())
+	c.printf("  Catalog:     %d prototypes\n", len(b.Current().All()))
+	if !b.Replicated() {
+		c.printf("  MongoDB is a standalone server: whatever needs a replica set will say so.\n")
+	}
+	// Output that is not a terminal is likely to be kept in a log, where a token does not belong.
+	if file, isFile := c.out.(*os.File); !s.Data.Demo && (!isFile || !term.IsTerminal(int(file.Fd()))) {
+		c.printf("  Playground:  %s/playground (sign in with: satchel token --role admin)\n", address)
+		return nil
+	}
+	token, err := authority.Sign(auth.Admin, "", linkLifetime)
+	if err != nil {
+		return err
+	}
+	c.printf("  Playground:  %s/playground#token=%s\n\n", address, token)
+	query := `{ prototypes(first: 3) { totalCount nodes { id name } } }`
+	if s.Data.Demo {
+		query = `{ inventory(playerId: \"player0\") { itemCount items(first: 3) { nodes { quantity prototype { name } } } } }`
+	}
+	c.printf("curl %s/graphql -H 'Authorization: Bearer %s' -H 'Content-Type: application/json' -d '{\"query\":\"%s\"}'\n",
+		address, token, query)
+	return nil
+}
+
+// serve answers requests until ctx ends, then finishes those that it has accepted.
+func serve(ctx context.Context, listener net.Listener, config httpapi.Config) error {
+	relaxCollector()
+	server := &http.Server{
+		Handler: httpapi.New(config), ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	return server.Shutdown(ctx)
+}
+
+func relaxCollector() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
+}

@@ -1,0 +1,43 @@
+// Package httpapi serves Satchel's API over HTTP.
+package httpapi
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"satchel/internal/auth"
+	"satchel/resolvers"
+	"satchel/store"
+)
+
+const readinessTimeout = 2 * time.Second
+
+// Config is what the API is made of.
+type Config struct {
+	Store     *store.Store
+	Catalogs  resolvers.Catalogs
+	Authority *auth.Authority
+	Log       *slog.Logger
+}
+
+// New returns the handler of every route.
+func New(config Config) http.Handler {
+	routes := http.NewServeMux()
+	api := &graphQL{resolvers.NewExecutor(config.Store, config.Catalogs, config.Log), config.Authority}
+	routes.Handle("POST /graphql", api)
+	routes.Handle("GET /graphql", api)
+	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
+	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), readinessTimeout)
+		defer cancel()
+		if config.Store.Ping(ctx) != nil {
+			http.Error(w, "MongoDB does not answer", http.StatusServiceUnavailable)
+			return
+		}
+		_, _ = fmt.Fprintln(w, "ok")
+	})
+	return routes
+}

@@ -1,0 +1,66 @@
+package resolvers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"strings"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"satchel/internal/fault"
+)
+
+// internalError marks an uncoded error as ours. The rest come from gqlgen, about a client's input.
+type internalError struct{ error }
+
+func fromResolver(err error) error {
+	if fault.CodeOf(err) == fault.Internal {
+		return internalError{err}
+	}
+	return err
+}
+
+func recoverPanic(_ context.Context, cause any) error {
+	return internalError{fmt.Errorf("panic: %v\n%s", cause, debug.Stack())}
+}
+
+// present is the one place where an error becomes what a client sees.
+func (r *resolver) present(ctx context.Context, err error) *gqlerror.Error {
+	located := graphql.DefaultErrorPresenter(ctx, err)
+	refusal := &fault.Error{Code: fault.InvalidInput, Message: located.Message}
+	if coded, is := errors.AsType[*fault.Error](err); is {
+		*refusal = *coded
+	} else if _, is := errors.AsType[internalError](err); is {
+		refusal = &fault.Error{Code: fault.Internal, Message: "something went wrong in Satchel; its log has the cause"}
+	} else if strings.HasPrefix(located.Message, "exceeded token limit") {
+		refusal.Code = fault.LimitExceeded
+	}
+	if refusal.Code == fault.Internal || refusal.Code == fault.Unavailable && ctx.Err() == nil {
+		r.log.ErrorContext(ctx, "request failed", "path", located.Path.String(), "error", located.Message)
+	}
+	if refusal.Code != fault.Unavailable && afterChange(ctx) {
+		// Any other code would tell the client that nothing changed.
+		refusal = &fault.Error{Code: fault.Unavailable, Message: "the change was made, but its result cannot be shown: " + refusal.Message}
+	}
+	presented := &gqlerror.Error{
+		Message: refusal.Message, Path: located.Path, Locations: located.Locations,
+		Extensions: map[string]any{"code": refusal.Code},
+	}
+	if refusal.Operation != nil {
+		presented.Extensions["operationIndex"] = *refusal.Operation
+	}
+	return presented
+}
+
+// afterChange reports whether ctx is that of a field below a mutation that has returned.
+func afterChange(ctx context.Context) bool {
+	for field := graphql.GetFieldContext(ctx); field != nil; field = field.Parent {
+		if field.Object == "Mutation" && field.Result != nil {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,147 @@
+package resolvers
+
+import (
+	"context"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"satchel/internal/fault"
+	"satchel/inventory"
+	"satchel/resolvers/model"
+	"satchel/store"
+)
+
+// MaxInventoryFields bounds the fields of one inventory that each make MongoDB pass over its items.
+const MaxInventoryFields = 200
+
+// inventoryPlan is a selection on Inventory, compiled: what to fetch, and how to write it.
+type inventoryPlan struct {
+	*store.Plan
+	slots map[string]model.Slot
+}
+
+func inventoryPlanOf(field selected) (*inventoryPlan, error) {
+	return compiled(field, 'i', compileInventory)
+}
+
+func compileInventory(field selected) (*inventoryPlan, error) {
+	children, err := field.children()
+	if err != nil {
+		return nil, err
+	}
+	var selection store.Selection
+	slots := map[string]model.Slot{}
+	for _, child := range children {
+		switch child.name() {
+		case "version":
+			selection.Version = true
+		case "itemCount":
+			selection.Count = true
+		case "quantityOf":
+			slots[child.alias()], err = selectQuantity(child, &selection)
+		case "item":
+			slots[child.alias()], err = selectItem(child, &selection)
+		case "items":
+			slots[child.alias()], err = selectItems(child, &selection)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if len(slots) > MaxInventoryFields {
+			return nil, fault.Limit("a query selects at most %d of item, items and quantityOf on one inventory", MaxInventoryFields)
+		}
+	}
+	return &inventoryPlan{store.Compile(selection), slots}, nil
+}
+
+func selectQuantity(field selected, selection *store.Selection) (model.Slot, error) {
+	id := argument[string](field, "prototypeId")
+	selection.Quantities = append(selection.Quantities, catalogOf(field.ctx).Resolve(id).StoredIDs())
+	return model.Slot{Index: len(selection.Quantities) - 1}, inventory.CheckID("prototypeId", id)
+}
+
+func selectItem(field selected, selection *store.Selection) (model.Slot, error) {
+	lookup, index, catalog := store.Lookup{ID: argument[string](field, "id")}, len(selection.Lookups), catalogOf(field.ctx)
+	if err := inventory.CheckID("the item id", lookup.ID); err != nil {
+		return model.Slot{}, err
+	}
+	write, err := compileItem(field, &lookup.Fields)
+	selection.Lookups = append(selection.Lookups, lookup)
+	return model.Slot{Write: func(stored *store.Inventory) *model.Written {
+		if item := stored.Item(index); item != nil {
+			return write.of(&joined{Item: item, catalog: catalog})
+		}
+		return nil
+	}}, err
+}
+
+func selectItems(field selected, selection *store.Selection) (model.Slot, error) {
+	window, err := windowOf(field)
+	if err != nil {
+		return model.Slot{}, err
+	}
+	write, err := compileItems(field, &window)
+	index := len(selection.Windows)
+	selection.Windows = append(selection.Windows, window)
+	return model.Slot{Write: func(stored *store.Inventory) *model.Written { return write.of(stored.Page(index)) }}, err
+}
+
+// loadInventory reads what a field of type Inventory selects. It does not look for the player.
+func (r *resolver) loadInventory(field selected, ref inventory.Ref) (*model.Inventory, error) {
+	plan, err := inventoryPlanOf(field)
+	if err != nil {
+		return nil, err
+	}
+	return r.loadPlanned(field.ctx, ref, plan)
+}
+
+func (r *resolver) loadPlanned(ctx context.Context, ref inventory.Ref, plan *inventoryPlan) (*model.Inventory, error) {
+	catalog := catalogOf(ctx)
+	if err := inventory.CheckRef(catalog, ref); err != nil {
+		return nil, err
+	}
+	stored, err := r.store.Inventory(ctx, ref, plan.Plan)
+	if err != nil {
+		return nil, err
+	}
+	container, _ := catalog.Container(ref.Container)
+	return &model.Inventory{Ref: ref, Capacity: container.Capacity, Stored: stored, Slots: plan.slots}, nil
+}
+
+// playerExists costs nothing more when the inventory that was read has a document.
+func (r *resolver) playerExists(ctx context.Context, loaded *model.Inventory) (bool, error) {
+	if loaded.Stored.Stored() {
+		return true, nil
+	}
+	player, err := r.store.Player(ctx, loaded.Ref.Player, store.PlayerFields{})
+	return player != nil, err
+}
+
+func (r queryResolver) Inventory(ctx context.Context, playerID, container string) (*model.Inventory, error) {
+	loaded, err := r.loadInventory(current(ctx), inventory.Ref{Player: playerID, Container: container})
+	if err != nil {
+		return nil, err
+	}
+	if exists, err := r.playerExists(ctx, loaded); !exists {
+		return nil, err
+	}
+	return loaded, nil
+}
+
+// The arguments of these fields were compiled into the inventory's plan.
+
+func slotOf(ctx context.Context, of *model.Inventory) model.Slot {
+	return of.Slots[graphql.GetFieldContext(ctx).Field.Alias]
+}
+
+func (inventoryResolver) QuantityOf(ctx context.Context, of *model.Inventory, _ string) (int64, error) {
+	return of.Stored.Quantity(slotOf(ctx, of).Index)
+}
+
+func (inventoryResolver) Item(ctx context.Context, of *model.Inventory, _ string) (*model.Written, error) {
+	return slotOf(ctx, of).Write(of.Stored), nil
+}
+
+func (inventoryResolver) Items(ctx context.Context, of *model.Inventory, _ *int, _ *string, _ *int, _ *string, _ *int) (*model.Written, error) {
+	return slotOf(ctx, of).Write(of.Stored), nil
+}

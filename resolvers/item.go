@@ -1,0 +1,66 @@
+package resolvers
+
+import (
+	"satchel/internal/attr"
+	"satchel/prototypes"
+	"satchel/resolvers/model"
+	"satchel/store"
+)
+
+// joined is a stored item beside its prototype, which is looked up if a field asks.
+type joined struct {
+	*store.Item
+	catalog *prototypes.Catalog
+	found   *prototypes.Prototype
+}
+
+func (j *joined) prototype() *prototypes.Prototype {
+	if j.found == nil {
+		// Find alone does not allocate.
+		if j.found = j.catalog.Find(string(j.PrototypeID)); j.found == nil {
+			j.found = j.catalog.Resolve(string(j.PrototypeID))
+		}
+	}
+	return j.found
+}
+
+func (j *joined) attribute(key string) any {
+	value, own := j.Attribute(key)
+	if !own {
+		value, _ = attr.Lookup(j.prototype().Attributes, key)
+	}
+	return value
+}
+
+// compileItem is the one definition of Item's fields: what each fetches, which it adds to fetch,
+// and what it writes.
+func compileItem(field selected, fetch *store.ItemFields) (writer[*joined], error) {
+	return object(field, func(member selected) (writer[*joined], error) {
+		switch member.name() {
+		case "id":
+			fetch.ID = true
+			return func(out []byte, item *joined) []byte { return append(item.AppendID(append(out, '"')), '"') }, nil
+		case "prototypeId":
+			fetch.Prototype = true
+			return func(out []byte, item *joined) []byte { return model.AppendString(out, item.prototype().ID) }, nil
+		case "prototype":
+			fetch.Prototype = true
+			write, err := compilePrototype(member)
+			return func(out []byte, item *joined) []byte { return write(out, item.prototype()) }, err
+		case "quantity":
+			fetch.Quantity = true
+			return func(out []byte, item *joined) []byte { return appendInt(out, item.Quantity) }, nil
+		case "ownAttributes":
+			fetch.AllAttributes = true
+			return func(out []byte, item *joined) []byte { return model.AppendJSON(out, item.Attributes()) }, nil
+		case "attributes":
+			keys := argument[[]string](member, "keys")
+			fetch.Prototype, fetch.AllAttributes, fetch.Paths = true, fetch.AllAttributes || keys == nil, append(fetch.Paths, keys...)
+			return func(out []byte, item *joined) []byte {
+				return model.AppendJSON(out, effectiveAttributes(item.prototype().Attributes, item.Attributes(), keys))
+			}, nil
+		}
+		fetch.Prototype, fetch.Paths = true, append(fetch.Paths, argument[string](member, "key"))
+		return typedAttribute(member, (*joined).attribute)
+	})
+}

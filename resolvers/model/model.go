@@ -1,0 +1,61 @@
+// Package model has the Go types behind the schema's scalars, and behind the objects that are not
+// plain domain types. The generated executor imports it.
+package model
+
+import (
+	"strconv"
+
+	"satchel/inventory"
+	"satchel/store"
+)
+
+// Player has the stored fields that the query selects.
+type Player struct {
+	ID string
+	// Stored is nil if the query selects no stored field.
+	Stored *store.Player
+	// Loaded is the inventory selected as LoadedAlias, if it was read to show that the player exists.
+	Loaded      *Inventory
+	LoadedAlias string
+}
+
+// Inventory has the stored fields that the query selects.
+type Inventory struct {
+	Ref      inventory.Ref
+	Capacity int
+	Stored   *store.Inventory
+	// Slots says, by alias, where in Stored to find each field that takes arguments.
+	Slots map[string]Slot
+}
+
+// Slot is an index into one of a [store.Selection]'s lists, and how to write what it holds.
+type Slot struct {
+	Index int
+	Write func(*store.Inventory) *Written
+}
+
+// ID joins the player and the container. The length makes the join unambiguous.
+func (i *Inventory) ID() string {
+	return strconv.Itoa(len(i.Ref.Player)) + ":" + i.Ref.Player + ":" + i.Ref.Container
+}
+
+// PlayerID returns the owner.
+func (i *Inventory) PlayerID() string { return i.Ref.Player }
+
+// Container returns the container's id.
+func (i *Inventory) Container() string { return i.Ref.Container }
+
+// Version returns the version that was read.
+func (i *Inventory) Version() int64 { return i.Stored.Version() }
+
+// ItemCount returns the slots in use.
+func (i *Inventory) ItemCount() int { return i.Stored.Count() }
+
+// Receipt is the answer to a change.
+type Receipt struct {
+	*inventory.Change
+	Replayed bool
+}
+
+// ItemCount returns the slots in use after the change.
+func (r *Receipt) ItemCount() int { return r.Count }

@@ -1,0 +1,166 @@
+package resolvers
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"golang.org/x/sync/errgroup"
+
+	"satchel/graph"
+	"satchel/internal/attr"
+	"satchel/inventory"
+	"satchel/resolvers/model"
+	"satchel/store"
+)
+
+// playerPlan is a selection on Player, compiled.
+type playerPlan struct {
+	fields store.PlayerFields
+	// witness is a selected inventory. When no field of the player is needed,
+	// finding its document shows that the player exists, and saves a read.
+	witness *witness
+}
+
+type witness struct {
+	alias, container string
+	plan             *inventoryPlan
+}
+
+func compilePlayer(field selected) (plan playerPlan, err error) {
+	children, err := field.children()
+	stored := false
+	for _, child := range children {
+		switch child.name() {
+		case "createdAt":
+			plan.fields.CreatedAt, stored = true, true
+		case "attributes":
+			keys := argument[[]string](child, "keys")
+			plan.fields.AllAttributes, stored = plan.fields.AllAttributes || keys == nil, true
+			plan.fields.Paths = append(plan.fields.Paths, keys...)
+		case "inventory":
+			plan.witness = &witness{alias: child.alias(), container: argument[string](child, "container")}
+			if plan.witness.plan, err = inventoryPlanOf(child); err != nil {
+				return plan, err
+			}
+		}
+	}
+	if stored {
+		plan.witness = nil
+	}
+	return plan, err
+}
+
+// loadPlayer reads what the current field, of type Player, selects. It returns nil for an unknown player.
+func (r *resolver) loadPlayer(ctx context.Context, id string) (*model.Player, error) {
+	plan, err := compiled(current(ctx), 'p', compilePlayer)
+	if err := cmp.Or(err, inventory.CheckID("the player id", id)); err != nil {
+		return nil, err
+	}
+	if plan.witness == nil {
+		stored, err := r.store.Player(ctx, id, plan.fields)
+		if stored == nil {
+			return nil, err
+		}
+		return &model.Player{ID: id, Stored: stored}, nil
+	}
+	loaded, err := r.loadPlanned(ctx, inventory.Ref{Player: id, Container: plan.witness.container}, plan.witness.plan)
+	if err != nil {
+		return nil, err
+	}
+	if exists, err := r.playerExists(ctx, loaded); !exists {
+		return nil, err
+	}
+	return &model.Player{ID: id, Loaded: loaded, LoadedAlias: plan.witness.alias}, nil
+}
+
+func (r queryResolver) Player(ctx context.Context, id string) (*model.Player, error) {
+	return r.loadPlayer(ctx, id)
+}
+
+func (r queryResolver) Players(ctx context.Context, prefix *string, first *int, after *string) (*graph.PlayerConnection, error) {
+	size, sizeErr := pageSize("first", first)
+	afterID, cursorErr := playerCursor.text(after)
+	fields, fieldsErr := compiled(current(ctx), 'P', compilePlayers)
+	if err := cmp.Or(sizeErr, cursorErr, fieldsErr); err != nil {
+		return nil, err
+	}
+	found, err := r.store.Players(ctx, orZero(prefix), afterID, size+1, fields)
+	if err != nil {
+		return nil, err
+	}
+	page := &graph.PlayerConnection{
+		Nodes:    make([]model.Player, min(size, len(found))),
+		PageInfo: &graph.PageInfo{HasNextPage: len(found) > size, HasPreviousPage: after != nil},
+	}
+	for i := range page.Nodes {
+		page.Nodes[i] = model.Player{ID: found[i].ID, Stored: found[i]}
+	}
+	if len(page.Nodes) > 0 {
+		page.PageInfo.StartCursor = playerCursor.ofText(page.Nodes[0].ID)
+		page.PageInfo.EndCursor = playerCursor.ofText(page.Nodes[len(page.Nodes)-1].ID)
+	}
+	return page, nil
+}
+
+// compilePlayers returns the fields that any alias of a PlayerConnection's nodes selects.
+func compilePlayers(field selected) (all store.PlayerFields, err error) {
+	children, err := field.children()
+	for _, child := range children {
+		if child.name() != "nodes" {
+			continue
+		}
+		plan, err := compilePlayer(child)
+		if err != nil {
+			return all, err
+		}
+		all.CreatedAt = all.CreatedAt || plan.fields.CreatedAt
+		all.AllAttributes = all.AllAttributes || plan.fields.AllAttributes
+		all.Paths = append(all.Paths, plan.fields.Paths...)
+	}
+	return all, err
+}
+
+func (playerResolver) CreatedAt(_ context.Context, player *model.Player) (*time.Time, error) {
+	return &player.Stored.CreatedAt, nil
+}
+
+func (playerResolver) Attributes(_ context.Context, player *model.Player, keys []string) (attr.Map, error) {
+	return effectiveAttributes(attr.Map{}, player.Stored.Attributes, keys), nil
+}
+
+func (r playerResolver) Inventory(ctx context.Context, player *model.Player, container string) (*model.Inventory, error) {
+	if player.LoadedAlias == graphql.GetFieldContext(ctx).Field.Alias {
+		return player.Loaded, nil
+	}
+	return r.loadInventory(current(ctx), inventory.Ref{Player: player.ID, Container: container})
+}
+
+func (r playerResolver) Inventories(ctx context.Context, player *model.Player) ([]model.Inventory, error) {
+	containers := catalogOf(ctx).Containers()
+	all := make([]model.Inventory, len(containers))
+	var loads errgroup.Group
+	for i, container := range containers {
+		loads.Go(func() error {
+			loaded, err := r.loadInventory(current(ctx), inventory.Ref{Player: player.ID, Container: container.ID})
+			all[i] = orZero(loaded)
+			return err
+		})
+	}
+	return all, loads.Wait()
+}
+
+func (r mutationResolver) CreatePlayer(ctx context.Context, id string, attributes attr.Map) (*model.Player, error) {
+	if err := r.store.CreatePlayer(ctx, id, attributes); err != nil {
+		return nil, err
+	}
+	return r.loadPlayer(ctx, id)
+}
+
+func (r mutationResolver) UpdatePlayer(ctx context.Context, id string, input graph.UpdatePlayerInput) (*model.Player, error) {
+	if err := r.store.UpdatePlayer(ctx, id, attr.Edits(input.Set, input.Unset)); err != nil {
+		return nil, err
+	}
+	return r.loadPlayer(ctx, id)
+}

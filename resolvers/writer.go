@@ -1,0 +1,107 @@
+package resolvers
+
+import (
+	"fmt"
+	"iter"
+	"strconv"
+
+	"satchel/internal/attr"
+	"satchel/resolvers/model"
+)
+
+// writer appends the JSON of one selected field. A selection is compiled into writers once, because
+// gqlgen's executor costs a goroutine for each list element and a context for each field.
+type writer[T any] func(out []byte, value T) []byte
+
+func (w writer[T]) of(value T) *model.Written {
+	return &model.Written{Append: func(out []byte) []byte { return w(out, value) }}
+}
+
+// object compiles the selection below a field. member compiles each of its fields but __typename.
+func object[T any](field selected, member func(selected) (writer[T], error)) (writer[T], error) {
+	children, err := field.children()
+	if err != nil {
+		return nil, err
+	}
+	type step struct {
+		// before is the constant text since the previous value.
+		before string
+		write  writer[T]
+	}
+	var steps []step
+	text := "{"
+	for i, child := range children {
+		if i > 0 {
+			text += ","
+		}
+		if text += `"` + child.alias() + `":`; child.name() == typenameField {
+			text += `"` + field.typeName() + `"`
+			continue
+		}
+		write, err := member(child)
+		if err != nil {
+			return nil, err
+		}
+		steps, text = append(steps, step{text, write}), ""
+	}
+	text += "}"
+	return func(out []byte, value T) []byte {
+		for i := range steps {
+			out = steps[i].write(append(out, steps[i].before...), value)
+		}
+		return append(out, text...)
+	}, nil
+}
+
+func appendList[T any](out []byte, values iter.Seq[T], write writer[T]) []byte {
+	out = append(out, '[')
+	for value := range values {
+		out = append(write(out, value), ',')
+	}
+	return model.CloseJSON(out, ']')
+}
+
+func appendInt[N int | int64](out []byte, number N) []byte {
+	return strconv.AppendInt(out, int64(number), 10)
+}
+
+func appendNull(out []byte) []byte { return append(out, "null"...) }
+
+// typedAttribute compiles int, float, string and bool, which items and prototypes share.
+func typedAttribute[T any](field selected, lookup func(T, string) any) (writer[T], error) {
+	var fits func(any) bool
+	switch field.name() {
+	case "int":
+		fits = func(value any) bool {
+			number, is := value.(int64)
+			return is && number <= attr.MaxSafeInt && number >= -attr.MaxSafeInt
+		}
+	case "float":
+		fits = func(value any) bool { _, is := attr.Number(value); return is }
+	case "string":
+		fits = func(value any) bool { _, is := value.(string); return is }
+	case "bool":
+		fits = func(value any) bool { _, is := value.(bool); return is }
+	default:
+		return nil, errNoWriter(field)
+	}
+	key := argument[string](field, "key")
+	return func(out []byte, owner T) []byte {
+		if value := lookup(owner, key); fits(value) {
+			return model.AppendJSON(out, value)
+		}
+		return appendNull(out)
+	}, nil
+}
+
+// effectiveAttributes answers attributes(keys:), where nil keys mean all.
+func effectiveAttributes(inherited, own attr.Map, keys []string) attr.Map {
+	if keys == nil {
+		return attr.Merge(inherited, own)
+	}
+	return attr.Pick(inherited, own, keys)
+}
+
+func errNoWriter(field selected) error {
+	return fmt.Errorf("nothing writes %s.%s", field.Object, field.name())
+}
