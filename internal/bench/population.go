@@ -31,7 +31,7 @@ func (p *Population) ReadCatalog() error {
 	return err
 }
 
-// Create makes the players who hold nothing yet through the API, with ChurnLimit items or one more.
+// Create makes the players who hold nothing yet through the API, with p.Items items or one more.
 func (p *Population) Create(ctx context.Context, progress func(players int)) error {
 	return p.eachPlayer(ctx, progress, func(c *Client, player int) error {
 		const create = `mutation($p: ID!) { createPlayer(id: $p) { inventory { itemCount } } }`
@@ -39,7 +39,7 @@ func (p *Population) Create(ctx context.Context, progress func(players int)) err
 		data, err := Ask[struct {
 			CreatePlayer struct{ Inventory struct{ ItemCount int } }
 		}](c, create, `"p":"%s%d"`, p.Prefix, player)
-		missing := ChurnLimit + player%2 - data.CreatePlayer.Inventory.ItemCount
+		missing := p.Items + player%2 - data.CreatePlayer.Inventory.ItemCount
 		if err != nil || missing < 2 {
 			return err
 		}

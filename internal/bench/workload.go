@@ -15,6 +15,8 @@ type Population struct {
 	Server  Server
 	Prefix  string
 	Players int
+	// Items is how many items each holds, or one fewer. Churn keeps it so.
+	Items int
 	// PrototypeIDs are what churn grants.
 	PrototypeIDs []string
 
@@ -25,8 +27,8 @@ type Population struct {
 // Workload makes the round that one client repeats.
 type Workload func(p *Population, c *Client, pick func() int) (round func() error, err error)
 
-// ChurnLimit is the item count above which churn removes instead of adding.
-const ChurnLimit = 100
+// StandardItems is the Items of the standard workloads.
+const StandardItems = 100
 
 // ItemFields is what the paging workloads select of each item.
 const ItemFields = `id power: int(key: "power") prototype { name price }`
@@ -98,7 +100,7 @@ func (p *Population) lastItem(c *Client, player int) (count int, id string, err 
 	return data.Inventory.ItemCount, data.Inventory.Items.Nodes[0].ID, nil
 }
 
-// churn reads a player's item count, then adds an item if it is ChurnLimit or less, else removes one.
+// churn reads a player's item count, then adds an item if it is p.Items or less, else removes one.
 func churn(p *Population, c *Client, pick func() int) (func() error, error) {
 	const grant = `mutation($p: ID!, $i: GrantItemInput!) { grantItem(playerId: $p, input: $i) { itemCount } }`
 	const remove = `mutation($p: ID!, $i: RemoveItemInput!) { removeItem(playerId: $p, input: $i) { itemCount } }`
@@ -109,7 +111,7 @@ func churn(p *Population, c *Client, pick func() int) (func() error, error) {
 			return err
 		}
 		tally := &p.added
-		if count <= ChurnLimit {
+		if count <= p.Items {
 			// No other item has this much power, so the new one never joins a stack.
 			_, err = c.Send(grant, `"p":"%s%d","i":{"prototypeId":%s,"attributes":{"power":%d,"health":100}}`,
 				p.Prefix, player, quoted(p.PrototypeIDs[rand.N(len(p.PrototypeIDs))]), 1e6+rand.N(1_000_000_000)) //nolint:gosec // as above

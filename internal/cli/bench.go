@@ -80,7 +80,7 @@ func (b *benchCommand) Run(ctx context.Context, c console) error {
 
 func (b *benchCommand) measure(ctx context.Context, c console) error {
 	url := strings.TrimSuffix(strings.TrimSuffix(b.URL, "/"), "/graphql") + "/graphql"
-	population := &bench.Population{Server: bench.Server{URL: url, Token: b.Token}, Prefix: benchPrefix, Players: b.Players}
+	population := &bench.Population{Server: bench.Server{URL: url, Token: b.Token}, Prefix: benchPrefix, Players: b.Players, Items: bench.StandardItems}
 	if err := population.ReadCatalog(); err != nil {
 		return err
 	}
