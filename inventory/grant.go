@@ -22,7 +22,7 @@ func (g *GrantItem) check() error {
 	return cmp.Or(CheckID("prototypeId", g.PrototypeID), checkQuantity("quantity", g.Quantity), attr.Check(g.Attributes))
 }
 
-func (g *GrantItem) need(n *needer) { n.room(g.PrototypeID, g.Attributes) }
+func (g *GrantItem) need(n *needer) { n.room(g.PrototypeID, g.Quantity, g.Attributes) }
 
 func (g *GrantItem) apply(d *draft) error {
 	prototype, err := d.grantable(g.PrototypeID)

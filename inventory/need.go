@@ -15,6 +15,9 @@ type Need struct {
 	Rooms   []Room
 	// Keys are the names of idempotency keys.
 	Keys []string
+
+	// granted is the quantity that all grants together could add to stacks.
+	granted int64
 }
 
 // Stock asks for the oldest stacks of some prototypes, enough to take Quantity from.
@@ -39,6 +42,10 @@ func (n *Need) StacksPerStock() int64 {
 	}
 	return stacks
 }
+
+// StacksPerRoom is how many of the oldest stacks of each Room are enough: a grant fills at most
+// one for each unit, and the other operations spoil no more than they can use up.
+func (n *Need) StacksPerRoom() int64 { return n.StacksPerStock() + n.granted }
 
 // Needs has an entry for every inventory that some requests touch.
 type Needs map[Ref]*Need
@@ -76,14 +83,22 @@ func (n *needer) item(id string) {
 }
 
 func (n *needer) stock(prototypeID string, quantity int64) {
-	n.Stocks = append(n.Stocks, Stock{n.catalog.Resolve(prototypeID).StoredIDs(), quantity})
+	ids := n.catalog.Resolve(prototypeID).StoredIDs()
+	for i, stock := range n.Stocks {
+		if slices.Equal(stock.PrototypeIDs, ids) {
+			n.Stocks[i].Quantity = min(stock.Quantity+quantity, attr.MaxSafeInt)
+			return
+		}
+	}
+	n.Stocks = append(n.Stocks, Stock{ids, quantity})
 }
 
-func (n *needer) room(prototypeID string, attributes attr.Map) {
+func (n *needer) room(prototypeID string, quantity int64, attributes attr.Map) {
 	prototype := n.catalog.Resolve(prototypeID)
 	if prototype.MaxStack <= 1 {
 		return
 	}
+	n.granted = min(n.granted+quantity, attr.MaxSafeInt)
 	room := Room{prototype.StoredIDs(), attributes, prototype.MaxStack}
 	if !slices.ContainsFunc(n.Rooms, room.equal) {
 		n.Rooms = append(n.Rooms, room)

@@ -5,7 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 
+	"satchel/internal/attr"
 	"satchel/internal/fault"
 	"satchel/prototypes"
 )
@@ -93,14 +95,22 @@ func (r *Request) Refs() []Ref {
 	return refs
 }
 
+var errNoOperations = fault.Invalid("there are no operations")
+
 func (r *Request) checkParts() error {
+	if len(r.Parts) == 0 {
+		return errNoOperations
+	}
 	total := 0
-	for _, part := range r.Parts {
+	for p, part := range r.Parts {
 		if err := CheckRef(r.Catalog, part.Ref); err != nil {
 			return err
 		}
+		if slices.ContainsFunc(r.Parts[:p], func(earlier Part) bool { return earlier.Ref == part.Ref }) {
+			return fault.Invalid("the %q of player %q is named twice", part.Ref.Container, part.Ref.Player)
+		}
 		if len(part.Operations) == 0 {
-			return fault.Invalid("there are no operations")
+			return errNoOperations
 		}
 		if total += len(part.Operations); total > MaxOperations {
 			return fault.Limit("a request takes at most %d operations", MaxOperations)
@@ -151,6 +161,9 @@ func CheckContainer(catalog *prototypes.Catalog, id string) error {
 func checkQuantity(label string, quantity int64) error {
 	if quantity < 1 {
 		return fault.Invalid("%s must be at least 1, not %d", label, quantity)
+	}
+	if quantity > attr.MaxSafeInt {
+		return fault.Limit("%s must be at most %d, not %d", label, attr.MaxSafeInt, quantity)
 	}
 	return nil
 }

@@ -116,10 +116,27 @@ func appendDiff(edits []Edit, prefix string, before, after Map) []Edit {
 		newObject, isObject := value.(Map)
 		switch {
 		case wasObject && isObject:
-			edits = appendDiff(edits, prefix+key+".", oldObject, newObject)
+			edits = append(edits, diffObject(prefix+key, oldObject, newObject)...)
 		case !existed || !Equal(old, value):
 			edits = append(edits, Edit{Path: prefix + key, Value: value})
 		}
+	}
+	return edits
+}
+
+// diffObject replaces an object whole where that is shorter than editing its members.
+// Each edit repeats its path, so those of one item could otherwise take megabytes.
+func diffObject(path string, before, after Map) []Edit {
+	edits := appendDiff(nil, path+".", before, after)
+	if len(edits) < 2 {
+		return edits
+	}
+	size := 0
+	for _, edit := range edits {
+		size += len(edit.Path) + Size(edit.Value)
+	}
+	if size > len(path)+Size(after) {
+		return []Edit{{Path: path, Value: after}}
 	}
 	return edits
 }

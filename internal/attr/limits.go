@@ -29,6 +29,10 @@ func checkValue(value any, depth int) error {
 		return errTooDeep
 	}
 	switch typed := value.(type) {
+	case nil, bool, int64, string:
+	case float64:
+		_, err := FromFloat(typed)
+		return err
 	case []any:
 		for _, element := range typed {
 			if err := checkValue(element, depth+1); err != nil {
@@ -44,6 +48,8 @@ func checkValue(value any, depth int) error {
 				return err
 			}
 		}
+	default:
+		return fault.Invalid("a %T is not an attribute value", value)
 	}
 	return nil
 }
