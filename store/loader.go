@@ -28,7 +28,7 @@ type gateKey struct {
 
 type gate struct {
 	loader   *dataloader.Loader[lookup, bson.Raw]
-	gathered bool
+	gathered int
 }
 
 // load returns one document, or nil if there is none.
@@ -66,7 +66,7 @@ func (g *gates) gather(ctx context.Context, key gateKey, wanted lookup, round da
 			dataloader.WithWait[lookup, bson.Raw](math.MaxInt64),
 			dataloader.WithInputCapacity[lookup, bson.Raw](maxLoadsPerCommand))
 	}
-	waiting.gathered = true
+	waiting.gathered++
 	return waiting.loader.Load(ctx, wanted)
 }
 
@@ -74,8 +74,8 @@ func (g *gates) gather(ctx context.Context, key gateKey, wanted lookup, round da
 func (g *gates) next(key gateKey) {
 	g.Lock()
 	defer g.Unlock()
-	if waiting := g.closed[key]; waiting.gathered {
-		waiting.gathered = false
+	if waiting := g.closed[key]; waiting.gathered > 0 {
+		waiting.gathered = 0
 		waiting.loader.Flush()
 	} else {
 		delete(g.closed, key)

@@ -103,7 +103,11 @@ func (r *record) arguments(used *sections) bson.D {
 				pairs = append(pairs, doc("k", key, "v", encodeAttribute(value)))
 			}
 		}
-		stacks = append(stacks, doc("ids", room.PrototypeIDs, "below", room.MaxStack, "size", len(room.Attributes), "pairs", pairs))
+		limit := int64(math.MaxInt32)
+		if len(pairs) == len(room.Attributes) { // Otherwise some of the stacks found may not match.
+			limit = min(limit, need.StacksPerRoom())
+		}
+		stacks = append(stacks, doc("ids", room.PrototypeIDs, "below", room.MaxStack, "size", len(room.Attributes), "pairs", pairs, "limit", limit))
 	}
 	if named != nil {
 		add(&used.named, outNamed, named)

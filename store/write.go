@@ -19,12 +19,14 @@ const (
 type write struct {
 	*group
 	update *mongo.UpdateOneModel
+	// resent is set once an earlier copy of the update may have committed, or may yet.
+	resent bool
 }
 
 func (s *Store) writeSingles(groups []*group) {
 	writes := make([]write, len(groups))
 	for i, g := range groups {
-		writes[i] = write{g, g.records[0].update()}
+		writes[i] = write{group: g, update: g.records[0].update()}
 	}
 	open, _ := s.send(writes, min(bulkTimeout, s.timeout))
 	for _, w := range open {
@@ -35,6 +37,7 @@ func (s *Store) writeSingles(groups []*group) {
 // resend repeats an update whose outcome is unknown until it is known, even once its callers have
 // given up. Planning again any sooner could refuse a request whose first write commits later.
 func (s *Store) resend(w write) {
+	w.resent = true
 	for {
 		open, err := s.send([]write{w}, s.timeout)
 		if open == nil {
@@ -72,10 +75,14 @@ func (s *Store) send(writes []write, timeout time.Duration) (open []write, err e
 	}
 	var acknowledged []write
 	for i, w := range writes {
-		if broken[i] != nil {
-			s.abort(broken[i], w.group)
-		} else {
+		switch {
+		case broken[i] == nil:
 			acknowledged = append(acknowledged, w)
+		case w.resent:
+			// This copy's failure says nothing about the earlier one.
+			s.abort(unavailable(broken[i]), w.group)
+		default:
+			s.abort(broken[i], w.group)
 		}
 	}
 	if int(result.MatchedCount+result.UpsertedCount) < len(acknowledged) {
