@@ -2,7 +2,6 @@ package resolvers
 
 import (
 	"encoding/json"
-	"slices"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/maypok86/otter/v2"
@@ -69,57 +68,6 @@ func remember[T any](cache *otter.Cache[compiledKey, any], key compiledKey, buil
 		cache.Set(key, built)
 	}
 	return built, err
-}
-
-// selectionVariables lists the variables that can change a selection: all but those used only as
-// arguments of root fields. So one compiled query serves every player.
-func selectionVariables(operation *graphql.OperationContext) []string {
-	var found variableFinder
-	found.inSelections(operation.Operation.SelectionSet)
-	for _, fragment := range operation.Doc.Fragments {
-		found.inSelections(fragment.SelectionSet)
-	}
-	slices.Sort(found)
-	return slices.Compact(found)
-}
-
-type variableFinder []string
-
-func (f *variableFinder) inSelections(selections ast.SelectionSet) {
-	for _, selection := range selections {
-		var directives ast.DirectiveList
-		switch typed := selection.(type) {
-		case *ast.Field:
-			directives = typed.Directives
-			if !isRoot(typed.ObjectDefinition.Name) {
-				f.inArguments(typed.Arguments)
-			}
-			f.inSelections(typed.SelectionSet)
-		case *ast.InlineFragment:
-			directives = typed.Directives
-			f.inSelections(typed.SelectionSet)
-		case *ast.FragmentSpread:
-			directives = typed.Directives
-		}
-		for _, directive := range directives {
-			f.inArguments(directive.Arguments)
-		}
-	}
-}
-
-func (f *variableFinder) inArguments(arguments ast.ArgumentList) {
-	for _, argument := range arguments {
-		f.inValue(argument.Value)
-	}
-}
-
-func (f *variableFinder) inValue(value *ast.Value) {
-	if value.Kind == ast.Variable {
-		*f = append(*f, value.Raw)
-	}
-	for _, child := range value.Children {
-		f.inValue(child.Value)
-	}
 }
 
 // precompile finds every bad argument below a field without resolving anything.

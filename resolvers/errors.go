@@ -16,6 +16,13 @@ import (
 // internalError marks an uncoded error as ours. The rest come from gqlgen, about a client's input.
 type internalError struct{ error }
 
+func (e internalError) Unwrap() error { return e.error }
+
+// lateError is a mutation's failure to read its answer once the change is made.
+type lateError struct{ error }
+
+func (e lateError) Unwrap() error { return e.error }
+
 func fromResolver(err error) error {
 	if fault.CodeOf(err) == fault.Internal {
 		return internalError{err}
@@ -41,7 +48,7 @@ func (r *resolver) present(ctx context.Context, err error) *gqlerror.Error {
 	if refusal.Code == fault.Internal || refusal.Code == fault.Unavailable && ctx.Err() == nil {
 		r.log.ErrorContext(ctx, "request failed", "path", located.Path.String(), "error", located.Message)
 	}
-	if refusal.Code != fault.Unavailable && afterChange(ctx) {
+	if _, late := errors.AsType[lateError](err); refusal.Code != fault.Unavailable && (late || afterChange(ctx)) {
 		// Any other code would tell the client that nothing changed.
 		refusal = &fault.Error{Code: fault.Unavailable, Message: "the change was made, but its result cannot be shown: " + refusal.Message}
 	}

@@ -46,6 +46,7 @@ func NewExecutor(db *store.Store, catalogs Catalogs, log *slog.Logger) *executor
 	exec.SetErrorPresenter(r.present)
 	exec.SetRecoverFunc(recoverPanic)
 	exec.Use(extension.Introspection{})
+	exec.Use(nullCheck{})
 	exec.AroundOperations(func(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
 		return next(r.withEdition(ctx))
 	})

@@ -138,12 +138,16 @@ func (r playerResolver) Inventory(ctx context.Context, player *model.Player, con
 }
 
 func (r playerResolver) Inventories(ctx context.Context, player *model.Player) ([]model.Inventory, error) {
+	plan, err := inventoryPlanOf(current(ctx))
+	if err != nil {
+		return nil, err
+	}
 	containers := catalogOf(ctx).Containers()
 	all := make([]model.Inventory, len(containers))
 	var loads errgroup.Group
 	for i, container := range containers {
 		loads.Go(func() error {
-			loaded, err := r.loadInventory(current(ctx), inventory.Ref{Player: player.ID, Container: container.ID})
+			loaded, err := r.loadPlanned(ctx, inventory.Ref{Player: player.ID, Container: container.ID}, plan)
 			all[i] = orZero(loaded)
 			return err
 		})
@@ -155,12 +159,23 @@ func (r mutationResolver) CreatePlayer(ctx context.Context, id string, attribute
 	if err := r.store.CreatePlayer(ctx, id, attributes); err != nil {
 		return nil, err
 	}
-	return r.loadPlayer(ctx, id)
+	return r.loadChangedPlayer(ctx, id)
 }
 
 func (r mutationResolver) UpdatePlayer(ctx context.Context, id string, input graph.UpdatePlayerInput) (*model.Player, error) {
+	if err := inventory.CheckID("the player id", id); err != nil {
+		return nil, err
+	}
 	if err := r.store.UpdatePlayer(ctx, id, attr.Edits(input.Set, input.Unset)); err != nil {
 		return nil, err
 	}
-	return r.loadPlayer(ctx, id)
+	return r.loadChangedPlayer(ctx, id)
+}
+
+func (r *resolver) loadChangedPlayer(ctx context.Context, id string) (*model.Player, error) {
+	player, err := r.loadPlayer(ctx, id)
+	if err != nil {
+		return nil, lateError{err}
+	}
+	return player, nil
 }

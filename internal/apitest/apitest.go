@@ -3,7 +3,9 @@ package apitest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -49,6 +51,8 @@ type Config struct {
 	// URI and Database default to a private database on the package's shared MongoDB.
 	URI, Database string
 	Timeout       time.Duration
+	// Log defaults to the test's output.
+	Log io.Writer
 }
 
 // Server is a running API. It stops when the test ends.
@@ -85,7 +89,7 @@ func Start(t testing.TB, config Config) *Server {
 	}
 	s := &Server{Config: config, t: t, pending: map[int64]*Command{}}
 	s.SetCatalog(config.Catalog)
-	log := slog.New(slog.NewTextHandler(t.Output(), nil))
+	log := slog.New(slog.NewTextHandler(cmp.Or(config.Log, t.Output()), nil))
 	var err error
 	if s.Authority, err = auth.New(Secret); err != nil {
 		t.Fatal(err)

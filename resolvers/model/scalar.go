@@ -1,7 +1,7 @@
 package model
 
 import (
-	"fmt"
+	"encoding/json"
 	"io"
 	"maps"
 	"slices"
@@ -22,9 +22,15 @@ func UnmarshalSafeInt(input any) (int64, error) {
 	value, err := attr.Normalize(input)
 	number, whole := value.(int64)
 	if err != nil || !whole || number > attr.MaxSafeInt || number < -attr.MaxSafeInt {
-		return 0, fault.Invalid("%.40s is not a whole number within ±%d", fmt.Sprintf("%#v", input), attr.MaxSafeInt)
+		return 0, fault.Invalid("%.40s is not a whole number within ±%d", shown(input), attr.MaxSafeInt)
 	}
 	return number, nil
+}
+
+// shown is input as the client wrote it.
+func shown(input any) []byte {
+	text, _ := json.Marshal(input) // It came from JSON or a query.
+	return text
 }
 
 // MarshalObject writes JSON that is an object.
@@ -35,7 +41,7 @@ func UnmarshalObject(input any) (attr.Map, error) {
 	value, err := attr.Normalize(input)
 	object, isObject := value.(attr.Map)
 	if err == nil && !isObject {
-		return nil, fault.Invalid("%.40s is not a JSON object", fmt.Sprintf("%#v", input))
+		return nil, fault.Invalid("%.40s is not a JSON object", shown(input))
 	}
 	return object, err
 }
