@@ -11,14 +11,16 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"golang.org/x/term"
 )
 
 type commands struct {
-	Serve serveCommand `cmd:"" default:"withargs" help:"Serve the API. This is the default command."`
-	Token tokenCommand `cmd:"" help:"Print a token."`
-	Check checkCommand `cmd:"" help:"Check catalog files, with no database."`
-	Seed  seedCommand  `cmd:"" help:"Create players with items, for trials and benchmarks."`
-	Bench benchCommand `cmd:"" help:"Measure a workload through HTTP."`
+	Serve   serveCommand    `cmd:"" default:"withargs" help:"Serve the API. This is the default command."`
+	Token   tokenCommand    `cmd:"" help:"Print a token."`
+	Check   checkCommand    `cmd:"" help:"Check catalog files, with no database."`
+	Catalog catalogCommands `cmd:"" help:"Manage the catalog that the database owns."`
+	Seed    seedCommand     `cmd:"" help:"Create players with items, for trials and benchmarks."`
+	Bench   benchCommand    `cmd:"" help:"Measure a workload through HTTP."`
 }
 
 // console is where a command writes: results to out, progress and logs to err.
@@ -62,5 +64,10 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 }
 
 func newLog(to io.Writer) *slog.Logger { return slog.New(slog.NewTextHandler(to, nil)) }
+
+func isTerminal(stream any) bool {
+	file, isFile := stream.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
+}
 
 func (c console) printf(format string, args ...any) { _, _ = fmt.Fprintf(c.out, format, args...) }

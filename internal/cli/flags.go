@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"satchel/internal/auth"
+	"satchel/internal/livecatalog"
 	"satchel/internal/localdb"
 	"satchel/internal/sample"
 	"satchel/prototypes"
@@ -35,7 +36,7 @@ type databaseFlags struct {
 	Folder   folderFlags `embed:""`
 	MongoURI string      `name:"mongo-uri" env:"SATCHEL_MONGO_URI" placeholder:"URI" help:"MongoDB 7 or later. Without it, Satchel runs a mongod of its own."`
 	Database string      `env:"SATCHEL_DATABASE" default:"satchel" placeholder:"NAME" help:"The database's name (default: ${default})."`
-	Catalog  string      `env:"SATCHEL_CATALOG" placeholder:"PATH" help:"A catalog file, or a folder of them."`
+	Catalog  string      `env:"SATCHEL_CATALOG" placeholder:"PATH" help:"A catalog file, or a folder of them, reloaded when saved. Without it, the database owns the catalog."`
 	Demo     bool        `env:"SATCHEL_DEMO" help:"Use the sample catalog and a separate database, with _demo after its name."`
 }
 
@@ -58,24 +59,19 @@ func (f *databaseFlags) location() string {
 // backend is an open database and its catalog.
 type backend struct {
 	*store.Store
-	catalog *prototypes.Catalog
-	managed *localdb.DB
+	catalogs livecatalog.Source
+	managed  *localdb.DB
 }
 
-func (b *backend) Current() *prototypes.Catalog { return b.catalog }
+func (b *backend) Current() *prototypes.Catalog { return b.catalogs.Current() }
 
 func (f *databaseFlags) open(ctx context.Context, c console) (_ *backend, err error) {
 	b := &backend{}
-	switch {
-	case f.Catalog != "":
-		b.catalog, err = prototypes.Load(f.Catalog)
-	case f.Demo:
-		b.catalog, err = sample.Catalog()
-	default:
-		b.catalog, err = prototypes.New(prototypes.Settings{}, nil)
-	}
-	if err != nil {
-		return nil, err
+	if f.Catalog != "" {
+		// Before the database, so that a mistake in a file is reported at once.
+		if b.catalogs, err = livecatalog.OpenFiles(f.Catalog, c.log); err != nil {
+			return nil, err
+		}
 	}
 	defer func() {
 		if err != nil {
@@ -93,7 +89,16 @@ func (f *databaseFlags) open(ctx context.Context, c console) (_ *backend, err er
 		return nil, err
 	}
 	if f.Demo {
-		err = b.ClaimForDemo(ctx)
+		if err = b.ClaimForDemo(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if f.Catalog != "" {
+		return b, nil
+	}
+	revisions, err := livecatalog.OpenDatabase(ctx, b.Store, c.log)
+	if b.catalogs = revisions; err == nil && f.Demo {
+		err = sample.Publish(ctx, b.Store, revisions)
 	}
 	return b, err
 }

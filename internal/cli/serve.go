@@ -10,8 +10,6 @@ import (
 	"runtime/debug"
 	"time"
 
-	"golang.org/x/term"
-
 	"satchel/internal/auth"
 	"satchel/internal/httpapi"
 	"satchel/internal/sample"
@@ -77,7 +75,7 @@ func (s *serveCommand) announce(c console, b *backend, authority *auth.Authority
 		c.printf("  MongoDB is a standalone server: whatever needs a replica set will say so.\n")
 	}
 	// Output that is not a terminal is likely to be kept in a log, where a token does not belong.
-	if file, isFile := c.out.(*os.File); !s.Data.Demo && (!isFile || !term.IsTerminal(int(file.Fd()))) {
+	if !s.Data.Demo && !isTerminal(c.out) {
 		c.printf("  Playground:  %s/playground (sign in with: satchel token --role admin)\n", address)
 		return nil
 	}

@@ -12,6 +12,7 @@ import (
 
 	"satchel/internal/attr"
 	"satchel/internal/fault"
+	"satchel/internal/livecatalog"
 	"satchel/internal/seed"
 	"satchel/inventory"
 	"satchel/prototypes"
@@ -33,6 +34,21 @@ func Catalog() (*prototypes.Catalog, error) {
 	return prototypes.LoadFS(folder)
 }
 
+const actor = "demo"
+
+// Publish gives the database the sample catalog, unless someone has edited the one that it has.
+func Publish(ctx context.Context, db *store.Store, revisions *livecatalog.Database) error {
+	newest, err := db.CatalogRevisions(ctx, 0, 1)
+	if err != nil || len(newest) > 0 && newest[0].Actor != actor {
+		return err
+	}
+	_, err = revisions.Publish(ctx, livecatalog.Publication{
+		Actor: actor, Note: "The sample catalog",
+		Edit: func(*prototypes.Catalog) (*prototypes.Catalog, error) { return Catalog() },
+	})
+	return err
+}
+
 // Populate creates the sample players and gives each a starter kit from the catalog, once.
 func Populate(ctx context.Context, db *store.Store, catalog *prototypes.Catalog) error {
 	var players errgroup.Group
@@ -51,7 +67,7 @@ func populate(ctx context.Context, db *store.Store, catalog *prototypes.Catalog,
 		return err
 	}
 	_, err = db.Apply(ctx, &inventory.Request{
-		Actor: inventory.Actor{ID: "demo", Role: "server"}, Catalog: catalog,
+		Actor: inventory.Actor{ID: actor, Role: "server"}, Catalog: catalog,
 		Parts:   []inventory.Part{{Ref: inventory.Ref{Player: id, Container: catalog.Containers()[0].ID}, Operations: kit}},
 		Options: inventory.Options{IdempotencyKey: new("starter-kit"), Permanent: true, Reason: "Starter kit"},
 	})
