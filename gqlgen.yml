@@ -14,6 +14,7 @@ autobind: [satchel/resolvers/model]
 models:
   ID: {model: github.com/99designs/gqlgen/graphql.ID}
   Int: {model: github.com/99designs/gqlgen/graphql.Int}
+  Float: {model: satchel/resolvers/model.Float}
   SafeInt: {model: satchel/resolvers/model.SafeInt}
   JSON: {model: [satchel/resolvers/model.Object, satchel/resolvers/model.Value]}
 

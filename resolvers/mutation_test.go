@@ -139,6 +139,8 @@ func TestBadChangesAreRefusedAndChangeNothing(t *testing.T) {
 	g.Do(`mutation { createPlayer(id: "zed", attributes: {a: 99999999999999999999}) { id } }`, nil).Refused(fault.InvalidInput, "64 bits")
 	g.Do(`mutation($a: JSON) { createPlayer(id: "zed", attributes: $a) { id } }`, vars{"a": json.RawMessage(`{"a": 99999999999999999999}`)}).
 		Refused(fault.InvalidInput, "64 bits")
+	g.Do(`mutation($low: Float) { apply(playerId: "ann", operations: [{require: {`+firstItem+`, attributes: [{key: "a", gte: $low}]}}]) { version } }`,
+		vars{"low": "NaN"}).Refused(fault.InvalidInput, "not a number")
 	g.change("apply", "operations: []", "version").Refused(fault.InvalidInput, "no operations")
 	g.change("apply", "operations: ["+strings.Repeat(`{grantItem: {prototypeId: "coin"}}`, 1001)+"]", "version").Refused(fault.LimitExceeded, "1000")
 	g.Do(`mutation { grantItem(playerId: "zed", `+aSword+`) { version } }`, nil).Refused(fault.PlayerNotFound, "zed")

@@ -27,6 +27,19 @@ func UnmarshalSafeInt(input any) (int64, error) {
 	return number, nil
 }
 
+// MarshalFloat writes a Float.
+func MarshalFloat(number float64) graphql.Marshaler { return MarshalValue(number) }
+
+// UnmarshalFloat reads a Float. gqlgen's own accepts text, and so "NaN".
+func UnmarshalFloat(input any) (float64, error) {
+	value, err := attr.Normalize(input)
+	number, isNumber := attr.Number(value)
+	if err == nil && !isNumber {
+		return 0, fault.Invalid("%.40s is not a number", shown(input))
+	}
+	return number, err
+}
+
 // shown is input as the client wrote it.
 func shown(input any) []byte {
 	text, _ := json.Marshal(input) // It came from JSON or a query.
