@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"satchel/internal/auth"
+	"satchel/internal/playground"
 	"satchel/resolvers"
 	"satchel/store"
 )
@@ -39,5 +40,6 @@ func New(config Config) http.Handler {
 		}
 		_, _ = fmt.Fprintln(w, "ok")
 	})
+	playground.Mount(routes)
 	return routes
 }
