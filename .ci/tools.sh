@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Installs the tools that .ci/run needs. Source it.
+
+golangci_version=2.12.2
+golangci_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/satchel-ci/golangci-lint-$golangci_version
+export PATH=$golangci_prefix/bin:$PATH
+
+install_golangci_lint() {
+  if [[ -x $golangci_prefix/bin/golangci-lint ]]; then
+    return
+  elif command -v micromamba >/dev/null; then
+    # Without dependencies, so that no second Go comes before the machine's own on PATH.
+    micromamba create --yes --quiet --no-deps --prefix "$golangci_prefix" --channel conda-forge "golangci-lint=$golangci_version"
+  else
+    GOBIN=$golangci_prefix/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_version"
+  fi
+}
+
+install_chromium() {
+  if [[ -n ${CHROMIUM:-} ]] || command -v chromium >/dev/null; then
+    return
+  fi
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  "${apt[@]}" update
+  "${apt[@]}" install --no-install-recommends chromium
+}
