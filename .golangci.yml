@@ -28,7 +28,11 @@ linters:
       excludes:
         - G104 # errcheck covers unchecked errors
         - G115 # integer conversions
+        - G204 # Satchel starts mongod and its installers by path, with no shell
         - G304 # reading the files that the operator names is the job
+        - G602 # slice bounds, which it guesses wrongly
+        - G703 # as G304
+        - G705 # takes JSON responses for HTML
     nolintlint:
       require-explanation: true
       require-specific: true
