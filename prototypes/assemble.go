@@ -119,6 +119,11 @@ func (t *tableReader) setField(p *Prototype, u use, at cell) {
 	case f == fieldCategory:
 		p.Category = text
 	case text == "" || isBlankMark(text):
+	case f == fieldExpiresIn:
+		var ok bool
+		if p.Lifetime, ok = parseLifetime(text); !ok {
+			t.refuseCell(u.column, at, "%.40q is not a lifetime such as 3600 (seconds), 90m, 12h or 7d", text)
+		}
 	case f == fieldPrice || f == fieldMaxStack:
 		t.setAmount(p, u, at)
 	default:

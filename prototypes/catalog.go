@@ -22,6 +22,36 @@ type Catalog struct {
 	anyHidden   bool
 	sortings    *lru.Cache[Order, func() sorting]
 	version     func() string
+	byTag       func() map[string][]*Prototype
+	warnings    func() []string
+
+	mailbox *MailboxSettings
+	shops   listing[*OpenShop]
+	// conversions holds the best exchange from each currency to each other.
+	conversions []exchange
+	recipes     listing[Recipe]
+	loot        listing[*Loot]
+	bundles     listing[*OpenBundle]
+}
+
+// listing holds resolved settings in the order declared, and by id.
+type listing[T any] struct {
+	all       []T
+	positions map[string]int
+}
+
+func (l *listing[T]) add(id string, entry T) {
+	if l.positions == nil {
+		l.positions = map[string]int{}
+	}
+	l.positions[id], l.all = len(l.all), append(l.all, entry)
+}
+
+func (l *listing[T]) find(id string) (entry T) {
+	if position, found := l.positions[id]; found {
+		return l.all[position]
+	}
+	return entry
 }
 
 // New validates and indexes a catalog, and fills defaults. It keeps no reference to its arguments.
@@ -73,6 +103,7 @@ func (v *validator) build(settings Settings, all []Prototype) (*Catalog, error) 
 		byID:     make(map[string]*Prototype, len(all)),
 		sortings: newCache[Order, func() sorting](sortingsKept),
 	}
+	c.mailbox, c.byTag, c.warnings = c.settings.Mailbox.filled(), sync.OnceValue(c.indexTags), sync.OnceValue(c.findWarnings)
 	v.catalog = c
 	for i := range all {
 		p := &all[i]
@@ -83,6 +114,9 @@ func (v *validator) build(settings Settings, all []Prototype) (*Catalog, error) 
 	}
 	v.indexIDs()
 	v.checkSettings()
+	if len(v.problems) == 0 {
+		v.resolveSettings()
+	}
 	if len(v.problems) > 0 {
 		return nil, v.problems
 	}
@@ -109,17 +143,46 @@ func (c *Catalog) Resolve(id string) *Prototype {
 	return &Prototype{ID: id, Index: -1, Name: id, MaxStack: 1, Missing: true, Attributes: attr.Map{}}
 }
 
-// Containers returns the containers in the order declared. There is at least one.
+// Tagged returns the prototypes that have a tag, in the order of All.
+func (c *Catalog) Tagged(tag string) []*Prototype { return c.byTag()[tag] }
+
+func (c *Catalog) indexTags() map[string][]*Prototype {
+	byTag := map[string][]*Prototype{}
+	for _, p := range c.all {
+		for _, tag := range p.Tags {
+			byTag[tag] = append(byTag[tag], p)
+		}
+	}
+	return byTag
+}
+
+// Containers returns the containers in the order declared, without the Mailbox. There is at least one.
 func (c *Catalog) Containers() []Container { return c.settings.Containers }
 
-// Container returns the container with this id.
+// Container returns the container with this id, which may be Mailbox.
 func (c *Catalog) Container(id string) (Container, bool) {
+	if id == Mailbox {
+		return Container{ID: Mailbox, Capacity: c.mailbox.Capacity}, true
+	}
 	for _, container := range c.settings.Containers {
 		if container.ID == id {
 			return container, true
 		}
 	}
 	return Container{}, false
+}
+
+// Currencies returns the currencies in the order declared. There is at least one.
+func (c *Catalog) Currencies() []Currency { return c.settings.Currencies }
+
+// Currency returns the currency with this id.
+func (c *Catalog) Currency(id string) (Currency, bool) {
+	for _, currency := range c.settings.Currencies {
+		if currency.ID == id {
+			return currency, true
+		}
+	}
+	return Currency{}, false
 }
 
 // PlayerMay reports whether a player's own token may take an action, such as "remove".

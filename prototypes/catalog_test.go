@@ -36,8 +36,8 @@ recipes: [{id: cut, consumes: {items: {001: 2}}, produces: {currencies: {gems: 1
 `}.mustLoad(t).Settings()
 	want := Settings{
 		PlayerMay: []string{"buy", "sell"}, Containers: []Container{{"bank", 20}}, Currencies: []Currency{{"gems", "gems", true}},
-		Shops:   []Shop{{"mine", "gems", Stock{Categories: []string{"ore"}}, 50}},
-		Recipes: []Recipe{{"cut", Goods{Items: map[string]int64{"001": 2}}, Goods{Currencies: map[string]int64{"gems": 1}}}},
+		Shops:   []Shop{{ID: "mine", Name: "mine", Currency: "gems", Container: "bank", Stock: Stock{Categories: []string{"ore"}}, BuyBackPercent: 50}},
+		Recipes: []Recipe{{"cut", "cut", Goods{Items: map[string]int64{"001": 2}}, Goods{Currencies: map[string]int64{"gems": 1}}}},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)

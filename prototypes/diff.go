@@ -2,12 +2,14 @@ package prototypes
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"satchel/internal/attr"
 )
@@ -99,6 +101,9 @@ func prototypeValues(p *Prototype) attr.Map {
 	if p.Category != "" {
 		values["category"] = p.Category
 	}
+	if p.Lifetime > 0 {
+		values["expiresIn"] = int64(p.Lifetime / time.Second)
+	}
 	if p.Price != nil {
 		values["price"] = *p.Price
 	}
@@ -110,16 +115,21 @@ func prototypeValues(p *Prototype) attr.Map {
 	return values
 }
 
-// settingsValues keys each section by id, and keeps the ids' order beside it.
+// settingsValues keys each list by id (bundles by item), and keeps the ids' order beside it.
 func settingsValues(settings Settings) attr.Map {
+	settings.Mailbox = settings.Mailbox.filled()
 	sections, _ := jsonValue(settings).(attr.Map)
 	values := attr.Map{}
 	for name, section := range sections {
-		entries, _ := section.([]any)
+		entries, isList := section.([]any)
+		if !isList {
+			values[name] = section
+			continue
+		}
 		var ids []any
 		for _, entry := range entries {
 			if object, hasID := entry.(attr.Map); hasID {
-				entry = object["id"]
+				entry = cmp.Or(object["id"], object["item"])
 				values[fmt.Sprintf("%s.%s", name, entry)] = object
 			}
 			ids = append(ids, entry)

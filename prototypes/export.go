@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"time"
 
 	"satchel/internal/attr"
 	"satchel/internal/fault"
@@ -34,6 +35,7 @@ type exportedPrototype struct {
 	Tags       []string          `json:"tags,omitempty"`
 	Price      *int64            `json:"price,omitempty"`
 	MaxStack   int64             `json:"maxStack"`
+	ExpiresIn  int64             `json:"expiresIn,omitempty"`
 	Tradable   *bool             `json:"tradable,omitempty"`
 	Retired    bool              `json:"retired,omitempty"`
 	Hidden     bool              `json:"hidden,omitempty"`
@@ -72,6 +74,7 @@ func exported(p *Prototype) *exportedPrototype {
 	e := &exportedPrototype{
 		ID: p.ID, Name: p.Name, Names: p.Names, Category: p.Category, Tags: p.Tags, Price: p.Price,
 		MaxStack: p.MaxStack, Retired: p.Retired, Hidden: p.Hidden, FormerIDs: p.FormerIDs, Attributes: p.Attributes,
+		ExpiresIn: int64(p.Lifetime / time.Second),
 	}
 	if !p.Tradable {
 		e.Tradable = new(false)
@@ -159,7 +162,7 @@ func decodeExport(data []byte) (Settings, []Prototype, error) {
 		all[i] = Prototype{
 			ID: e.ID, Name: e.Name, Names: e.Names, Category: e.Category, Tags: e.Tags, Price: e.Price,
 			MaxStack: e.MaxStack, Tradable: e.Tradable == nil || *e.Tradable, Retired: e.Retired,
-			Hidden: e.Hidden, FormerIDs: e.FormerIDs, Attributes: e.Attributes,
+			Hidden: e.Hidden, FormerIDs: e.FormerIDs, Attributes: e.Attributes, Lifetime: lifetimeOf(e.ExpiresIn, time.Second),
 		}
 	}
 	return file.Settings, all, nil

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"testing"
+	"time"
 
 	"satchel/internal/attr"
 )
@@ -32,6 +33,7 @@ func randomCatalog(t *testing.T, random *rand.Rand) *Catalog {
 			Tags:  pick(random, nil, []string{}, []string{"a", randomText(random)}), MaxStack: random.Int64N(3),
 			Price:    pick(random, nil, new(random.Int64N(3))),
 			Tradable: pick(random, true, false), Retired: pick(random, true, false), Hidden: pick(random, true, false),
+			Lifetime:   pick(random, 0, time.Second, MaxLifetime),
 			FormerIDs:  pick(random, nil, []string{fmt.Sprint("old", n)}),
 			Attributes: pick(random, nil, attr.Map{"x": randomValue(random, 0), randomText(random): randomValue(random, 0)}),
 		}
@@ -39,7 +41,7 @@ func randomCatalog(t *testing.T, random *rand.Rand) *Catalog {
 	gold := Goods{Currencies: map[string]int64{"gold": 1}, Items: map[string]int64{}}
 	return mustNew(t, pick(random, Settings{}, Settings{
 		PlayerMay: []string{"buy"}, Containers: []Container{{"b", 1}, {"a", 2}},
-		Shops: []Shop{{ID: "s", Currency: "gold", BuyBackPercent: 5}}, Recipes: []Recipe{{"r", gold, gold}},
+		Shops: []Shop{{ID: "s", Currency: "gold", BuyBackPercent: 5}}, Recipes: []Recipe{{"r", "", gold, gold}},
 	}), all...)
 }
 

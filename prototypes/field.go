@@ -23,6 +23,7 @@ const (
 	fieldRetired   field = "retired"
 	fieldHidden    field = "hidden"
 	fieldFormerIDs field = "formerIds"
+	fieldExpiresIn field = "expiresIn"
 	fieldAttribute field = "attribute"
 )
 
@@ -51,6 +52,7 @@ var synonyms = []struct {
 	{fieldRetired, []string{"retired", "isretired"}},
 	{fieldHidden, []string{"hidden", "ishidden"}},
 	{fieldFormerIDs, []string{"formerids", "formerid"}},
+	{fieldExpiresIn, []string{"expiresin"}},
 }
 
 // definiteIDs are the id headings that mean nothing else, unlike "index" or "key".

@@ -6,6 +6,7 @@ package prototypes
 
 import (
 	"slices"
+	"time"
 
 	"satchel/internal/attr"
 )
@@ -24,6 +25,8 @@ type Prototype struct {
 	Price    *int64
 	// MaxStack is at least 1.
 	MaxStack int64
+	// Lifetime is how long an item lasts from when it is made, in whole seconds, or 0 for ever.
+	Lifetime time.Duration
 	// Tradable is true unless a file says otherwise. New and With take it as given.
 	Tradable bool
 	// Retired stops new grants, Hidden keeps it out of players' listings, and Missing marks a

@@ -9,6 +9,8 @@ import (
 // MaxCapacity is the most slots that a container may have.
 const MaxCapacity = 100_000
 
+const defaultContainer = "bag"
+
 // playerActions are the words that playerMay accepts.
 var playerActions = []string{"arrange", "buy", "claim", "craft", "equip", "open", "remove", "sell", "trade", "transfer"}
 
@@ -22,6 +24,11 @@ type Settings struct {
 	Currencies []Currency `json:"currencies"`
 	Shops      []Shop     `json:"shops,omitempty"`
 	Recipes    []Recipe   `json:"recipes,omitempty"`
+	// Mailbox is nil for the defaults.
+	Mailbox    *MailboxSettings `json:"mailbox,omitempty"`
+	LootTables []LootTable      `json:"lootTables,omitempty"`
+	Bundles    []Bundle         `json:"bundles,omitempty"`
+	Slots      []Slot           `json:"slots,omitempty"`
 }
 
 // Container is a kind of inventory that every player has.
@@ -30,48 +37,35 @@ type Container struct {
 	Capacity int    `json:"capacity"`
 }
 
-// Currency is a kind of balance. Its Name defaults to its ID.
+// Currency is a kind of balance. Its Name defaults to its ID. It is bound to its owner unless Tradable.
 type Currency struct {
 	ID       string `json:"id"`
 	Name     string `json:"name"`
 	Tradable bool   `json:"tradable,omitempty"`
 }
 
-// Shop sells its stock at the prototypes' prices, and buys it back at a percentage of them.
-type Shop struct {
-	ID             string `json:"id"`
-	Currency       string `json:"currency"`
-	Stock          Stock  `json:"stock"`
-	BuyBackPercent int    `json:"buyBackPercent,omitempty"`
-}
-
-// Stock names prototypes by category, by tag or by id.
+// Stock names the prototypes that have any of its categories, tags or ids.
 type Stock struct {
 	Categories []string `json:"categories,omitempty"`
 	Tags       []string `json:"tags,omitempty"`
 	Items      []string `json:"items,omitempty"`
 }
 
-// Recipe turns some goods into others.
-type Recipe struct {
-	ID       string `json:"id"`
-	Consumes Goods  `json:"consumes"`
-	Produces Goods  `json:"produces"`
+func (s Stock) clone() Stock {
+	return Stock{slices.Clone(s.Categories), slices.Clone(s.Tags), slices.Clone(s.Items)}
 }
 
-// Goods are quantities by prototype id (or former id) and amounts by currency id.
-type Goods struct {
-	Items      map[string]int64 `json:"items,omitempty"`
-	Currencies map[string]int64 `json:"currencies,omitempty"`
+func (s Stock) includes(p *Prototype) bool {
+	return slices.Contains(s.Categories, p.Category) || slices.ContainsFunc(s.Items, p.answersTo) ||
+		slices.ContainsFunc(s.Tags, func(tag string) bool { return slices.Contains(p.Tags, tag) })
 }
 
 // withDefaults returns a complete copy that shares no memory with s.
 func (s Settings) withDefaults() Settings {
 	s.PlayerMay = slices.Compact(slices.Sorted(slices.Values(s.PlayerMay)))
 	s.Containers, s.Currencies = slices.Clone(s.Containers), slices.Clone(s.Currencies)
-	s.Shops, s.Recipes = slices.Clone(s.Shops), slices.Clone(s.Recipes)
 	if len(s.Containers) == 0 {
-		s.Containers = []Container{{ID: "bag", Capacity: 1000}}
+		s.Containers = []Container{{ID: defaultContainer, Capacity: 1000}}
 	}
 	if len(s.Currencies) == 0 {
 		s.Currencies = []Currency{{ID: "gold", Name: "Gold", Tradable: true}}
@@ -81,17 +75,22 @@ func (s Settings) withDefaults() Settings {
 			s.Currencies[i].Name = currency.ID
 		}
 	}
-	for i, shop := range s.Shops {
-		stock := shop.Stock
-		s.Shops[i].Stock = Stock{slices.Clone(stock.Categories), slices.Clone(stock.Tags), slices.Clone(stock.Items)}
-	}
-	for i, recipe := range s.Recipes {
-		s.Recipes[i].Consumes, s.Recipes[i].Produces = recipe.Consumes.clone(), recipe.Produces.clone()
-	}
+	s.Mailbox = s.Mailbox.canonical()
+	s.Shops = mapped(s.Shops, func(shop Shop) Shop { return shop.withDefaults(s.Containers) })
+	s.Recipes, s.Slots = mapped(s.Recipes, Recipe.withDefaults), mapped(s.Slots, Slot.withDefaults)
+	s.LootTables, s.Bundles = mapped(s.LootTables, LootTable.withDefaults), mapped(s.Bundles, Bundle.clone)
 	return s
 }
 
-func (g Goods) clone() Goods { return Goods{maps.Clone(g.Items), maps.Clone(g.Currencies)} }
+// mapped returns a new list of what convert makes of each element, or nil for none.
+func mapped[From, To any](list []From, convert func(From) To) (converted []To) {
+	for _, element := range list {
+		converted = append(converted, convert(element))
+	}
+	return converted
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
 // checkSettings checks the settings, and their references into the catalog.
 func (v *validator) checkSettings() {
@@ -104,30 +103,41 @@ func (v *validator) checkSettings() {
 	containers, currencies, shops, recipes := idSet{}, idSet{}, idSet{}, idSet{}
 	for i, container := range settings.Containers {
 		report := containers.declare("container", container.ID, v.inSettings("containers", i))
-		if container.Capacity < 1 || container.Capacity > MaxCapacity {
-			report("capacity is %d, and must be from 1 to %d", container.Capacity, MaxCapacity)
+		checkBetween("capacity", container.Capacity, 1, MaxCapacity, report)
+		if container.ID == Mailbox {
+			report("every player has a mailbox already; size it with the setting `mailbox: {capacity: %d, gifts: %d}`",
+				defaultMailboxCapacity, defaultGiftSlots)
 		}
 	}
 	for i, currency := range settings.Currencies {
 		checkText(currency.Name, currencies.declare("currency", currency.ID, v.inSettings("currencies", i)))
 	}
+	v.checkMailbox()
 	for i, shop := range settings.Shops {
-		v.checkShop(shop, currencies, shops.declare("shop", shop.ID, v.inSettings("shops", i)))
+		v.checkShop(i, shop, containers, shops.declare("shop", shop.ID, v.inSettings("shops", i)))
 	}
 	for i, recipe := range settings.Recipes {
-		report := recipes.declare("recipe", recipe.ID, v.inSettings("recipes", i))
-		v.checkGoods("consumes", recipe.Consumes, currencies, report)
-		v.checkGoods("produces", recipe.Produces, currencies, report)
+		v.checkRecipe(recipe, recipes.declare("recipe", recipe.ID, v.inSettings("recipes", i)))
 	}
+	v.checkLootTables()
+	v.checkBundles()
+	v.checkSlots()
+}
+
+// resolveSettings turns checked settings into the catalog's lookups, and refuses what only shows then.
+func (v *validator) resolveSettings() {
+	v.resolveShops()
+	v.refuseArbitrage()
+	v.resolveRecipes()
+	v.resolveLoot()
+	v.resolveBundles()
 }
 
 type idSet map[string]bool
 
 // declare checks and records an id, and returns a reporter that names its owner.
 func (set idSet) declare(kind, id string, report reporter) reporter {
-	named := func(format string, args ...any) {
-		report("%s %.140q: "+format, append([]any{kind, id}, args...)...)
-	}
+	named := report.about(kind, id)
 	checkID(id, named)
 	if set[id] {
 		named("the id is repeated")
@@ -136,48 +146,37 @@ func (set idSet) declare(kind, id string, report reporter) reporter {
 	return named
 }
 
-func (v *validator) checkShop(shop Shop, currencies idSet, report reporter) {
-	if !currencies[shop.Currency] {
-		report("currency %q is not declared under currencies", shop.Currency)
-	}
-	// Above 100, buying and selling back would mint money.
-	if shop.BuyBackPercent < 0 || shop.BuyBackPercent > 100 {
-		report("buyBackPercent is %d, and must be from 0 to 100", shop.BuyBackPercent)
-	}
-	if v.incomplete {
-		return
-	}
-	for _, category := range shop.Stock.Categories {
-		if !slices.ContainsFunc(v.catalog.all, func(p *Prototype) bool { return p.Category == category }) {
+func (v *validator) checkStock(verb string, stock Stock, report reporter) {
+	for _, category := range stock.Categories {
+		if !v.incomplete && !slices.ContainsFunc(v.catalog.all, func(p *Prototype) bool { return p.Category == category }) {
 			report("no prototype has the category %q", category)
 		}
 	}
-	for _, tag := range shop.Stock.Tags {
-		if !slices.ContainsFunc(v.catalog.all, func(p *Prototype) bool { return slices.Contains(p.Tags, tag) }) {
-			report("no prototype has the tag %q", tag)
-		}
+	for _, tag := range stock.Tags {
+		v.checkTag(tag, report)
 	}
-	for _, id := range shop.Stock.Items {
-		if v.catalog.Find(id) == nil {
-			report("stocks %q, which is not a prototype", id)
-		}
+	for _, id := range stock.Items {
+		v.checkItem(verb, id, report)
 	}
 }
 
-func (v *validator) checkGoods(verb string, goods Goods, currencies idSet, report reporter) {
-	if len(goods.Items)+len(goods.Currencies) == 0 {
-		report("%s nothing", verb)
+func (v *validator) checkTag(tag string, report reporter) {
+	if !v.incomplete && len(v.catalog.Tagged(tag)) == 0 {
+		report("no prototype has the tag %q", tag)
 	}
-	for _, id := range slices.Sorted(maps.Keys(goods.Items)) {
-		if v.catalog.Find(id) == nil && !v.incomplete {
-			report("%s %q, which is not a prototype", verb, id)
-		}
-		checkRange("the quantity of "+id, goods.Items[id], 1, report)
+}
+
+// checkItem returns the prototype that a setting refers to, or nil.
+func (v *validator) checkItem(verb, id string, report reporter) *Prototype {
+	p := v.catalog.Find(id)
+	if p == nil && !v.incomplete {
+		report("%s %q, which is not a prototype", verb, id)
 	}
-	for _, id := range slices.Sorted(maps.Keys(goods.Currencies)) {
-		if !currencies[id] {
-			report("%s %q, which is not declared under currencies", verb, id)
-		}
-		checkRange("the amount of "+id, goods.Currencies[id], 1, report)
+	return p
+}
+
+func (v *validator) checkCurrency(verb, id string, report reporter) {
+	if _, declared := v.catalog.Currency(id); !declared {
+		report("%s %q, which is not declared under currencies", verb, id)
 	}
 }

@@ -6,8 +6,10 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
+	"satchel/internal/attr"
 	"satchel/internal/table"
 )
 
@@ -37,6 +39,10 @@ func (b *binder) bind(node *table.Node, target reflect.Value, name string) {
 	case kind == reflect.Pointer:
 		target.Set(reflect.New(target.Type().Elem()))
 		b.bind(node, target.Elem(), name)
+	case kind == reflect.Interface:
+		b.bindAny(node, target, name)
+	case target.Type() == reflect.TypeFor[Limit]() && node.IsScalar():
+		b.bindScalar(node, target.FieldByName("Count"), name)
 	case kind == reflect.Slice:
 		b.bindList(node, target, name)
 	case (kind == reflect.Struct || kind == reflect.Map) && node.Kind != table.Object:
@@ -57,6 +63,25 @@ func (b *binder) bind(node *table.Node, target reflect.Value, name string) {
 	}
 }
 
+// bindAny keeps the type that a value was written with.
+func (b *binder) bindAny(node *table.Node, target reflect.Value, name string) {
+	if node.Kind == table.Number {
+		if number, err := node.NumberValue(); err != nil {
+			b.refuse(node, "%s: %v", name, err)
+		} else {
+			target.Set(reflect.ValueOf(number))
+		}
+		return
+	}
+	value := reflect.New(cmp.Or(typeByKind[node.Kind], reflect.TypeFor[string]())).Elem()
+	b.bind(node, value, name)
+	target.Set(value)
+}
+
+var typeByKind = map[table.Kind]reflect.Type{
+	table.Bool: reflect.TypeFor[bool](), table.List: reflect.TypeFor[[]any](), table.Object: reflect.TypeFor[attr.Map](),
+}
+
 func (b *binder) bindList(node *table.Node, target reflect.Value, name string) {
 	elements := node.Children
 	if node.IsScalar() {
@@ -73,16 +98,21 @@ func (b *binder) bindList(node *table.Node, target reflect.Value, name string) {
 
 func (b *binder) bindStruct(node *table.Node, target reflect.Value, name string) {
 	var keys []string
-	var values []reflect.Value
+	var fields []reflect.StructField
 	for _, member := range reflect.VisibleFields(target.Type()) {
 		if key, _, _ := strings.Cut(member.Tag.Get("json"), ","); key != "" {
-			keys, values = append(keys, key), append(values, target.FieldByIndex(member.Index))
+			keys, fields = append(keys, key), append(fields, member)
 		}
 	}
 	for i := range node.Children {
 		member := &node.Children[i]
 		if position := slices.Index(keys, member.Key); position >= 0 {
-			b.bind(member, values[position], name)
+			value := target.FieldByIndex(fields[position].Index)
+			b.bind(member, value, name)
+			// In Go a zero asks for the default, which is not what someone who writes 0 means.
+			if fields[position].Tag.Get("zero") == "default" && member.Kind == table.Number && value.IsZero() {
+				b.refuse(member, "%s is 0, and must be at least 1", member.Key)
+			}
 		} else {
 			b.refuse(member, "unknown key %q in %s, which takes %s", member.Key, name, strings.Join(keys, ", "))
 		}
@@ -149,14 +179,19 @@ func (l *loader) readSettings(name string) {
 	}
 }
 
-func (l *loader) ofSetting(section string, index int) Problem {
-	place := Problem{File: l.settingsName}
-	if l.settingsRoot == nil {
-		return place
-	}
-	if node := l.settingsRoot.Member(section); node != nil {
-		if place.Row = int(node.Line); index >= 0 && index < len(node.Children) {
-			place.Row = int(node.Children[index].Line)
+func (l *loader) ofSetting(section string, index int, path ...string) Problem {
+	place, node := Problem{File: l.settingsName}, l.settingsRoot
+	for _, step := range append([]string{section, strconv.Itoa(index)}, path...) {
+		if node == nil {
+			break
+		}
+		if position, err := strconv.Atoi(step); err == nil && node.Kind == table.List && position >= 0 && position < len(node.Children) {
+			node = &node.Children[position]
+		} else {
+			node = node.Member(step)
+		}
+		if node != nil {
+			place.Row = int(node.Line)
 		}
 	}
 	return place

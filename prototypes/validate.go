@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// MaxIDBytes is the longest id of a prototype, container, currency, shop or recipe.
+	// MaxIDBytes is the longest id of a prototype, container, currency or other setting.
 	MaxIDBytes = 128
 	// MaxAttributeDepth is how deep a prototype's attributes may nest.
 	MaxAttributeDepth = 32
@@ -19,11 +19,18 @@ const (
 // reporter records a problem at a place that it already knows.
 type reporter func(format string, args ...any)
 
+// about returns a reporter that names the setting at fault.
+func (report reporter) about(kind, id string) reporter {
+	return func(format string, args ...any) {
+		report("%s %.140q: "+format, append([]any{kind, id}, args...)...)
+	}
+}
+
 // origins says where the parts of a catalog were written.
 type origins interface {
 	ofPrototype(index int, f field) Problem
-	// ofSetting takes -1 for the section as a whole.
-	ofSetting(section string, index int) Problem
+	// ofSetting takes -1 for the section as a whole. The path goes on by key or position.
+	ofSetting(section string, index int, path ...string) Problem
 }
 
 // validator completes a catalog and collects everything that is wrong with it.
@@ -33,14 +40,16 @@ type validator struct {
 	origins origins
 	// incomplete says that a file was unreadable, so that references to its rows prove nothing.
 	incomplete bool
-	problems   Problems
+	// tables holds the ids of the loot tables.
+	tables   idSet
+	problems Problems
 }
 
-func (v *validator) inSettings(section string, index int) reporter {
+func (v *validator) inSettings(section string, index int, path ...string) reporter {
 	return func(format string, args ...any) {
 		var problem Problem
 		if v.origins != nil {
-			problem = v.origins.ofSetting(section, index)
+			problem = v.origins.ofSetting(section, index, path...)
 		}
 		problem.Message = fmt.Sprintf(format, args...)
 		v.problems = append(v.problems, problem)
@@ -150,6 +159,7 @@ func (v *validator) checkPrototype(p *Prototype) {
 		checkRange("price", *p.Price, 0, v.inPrototype(p, fieldPrice))
 	}
 	checkRange("maxStack", p.MaxStack, 1, v.inPrototype(p, fieldMaxStack))
+	checkLifetime(p.Lifetime, v.inPrototype(p, fieldExpiresIn))
 	checkAttribute(p.Attributes, 0, v.inPrototype(p, fieldAttribute))
 }
 
@@ -171,8 +181,12 @@ func checkText(text string, report reporter) {
 }
 
 func checkRange(what string, number, least int64, report reporter) {
-	if number < least || number > attr.MaxSafeInt {
-		report("%s is %d, and must be from %d to %d", what, number, least, int64(attr.MaxSafeInt))
+	checkBetween(what, number, least, attr.MaxSafeInt, report)
+}
+
+func checkBetween[N int | int64](what string, number, least, most N, report reporter) {
+	if number < least || number > most {
+		report("%s is %d, and must be from %d to %d", what, number, least, most)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"golang.org/x/text/width"
 
@@ -16,8 +17,9 @@ import (
 	"satchel/prototypes"
 )
 
-// Run checks the catalog at path. It writes how each file was read to stdout and every problem to
-// stderr. With asJSON, stdout gets only an array of the prototypes, and the rest goes to stderr.
+// Run checks the catalog at path. It writes how each file was read, and any warnings, to stdout and
+// every problem to stderr.
+// With asJSON, stdout gets only an array of the prototypes, and the rest goes to stderr.
 // The error for a refused catalog just counts the problems.
 func Run(path string, asJSON bool, stdout, stderr io.Writer) error {
 	catalog, readings, err := prototypes.Inspect(path)
@@ -30,6 +32,9 @@ func Run(path string, asJSON bool, stdout, stderr io.Writer) error {
 		writeReading(&report, reading)
 	}
 	if !refused {
+		for _, warning := range catalog.Warnings() {
+			fmt.Fprintf(&report, "Warning: %s\n", warning)
+		}
 		writeSummary(&report, catalog)
 	}
 	reportTo := stdout
@@ -104,6 +109,7 @@ type prototypeJSON struct {
 	Tags       []string          `json:"tags"`
 	Price      *int64            `json:"price"`
 	MaxStack   int64             `json:"maxStack"`
+	ExpiresIn  int64             `json:"expiresIn,omitempty"`
 	Tradable   bool              `json:"tradable"`
 	Retired    bool              `json:"retired"`
 	Hidden     bool              `json:"hidden"`
@@ -118,7 +124,7 @@ func writeJSON(out io.Writer, catalog *prototypes.Catalog) error {
 		list[i] = prototypeJSON{
 			ID: p.ID, Name: p.Name, Names: p.Names, Tags: append([]string{}, p.Tags...), Price: p.Price,
 			MaxStack: p.MaxStack, Tradable: p.Tradable, Retired: p.Retired, Hidden: p.Hidden,
-			FormerIDs: append([]string{}, p.FormerIDs...), Attributes: p.Attributes,
+			FormerIDs: append([]string{}, p.FormerIDs...), Attributes: p.Attributes, ExpiresIn: int64(p.Lifetime / time.Second),
 		}
 		if p.Category != "" {
 			list[i].Category = &p.Category

@@ -1,0 +1,110 @@
+package prototypes
+
+import (
+	"math/rand/v2"
+	"slices"
+)
+
+// Loot is a LootTable with its references resolved and its retired prototypes left out.
+type Loot struct {
+	ID, Name string
+	// Rolls is how many entries one Roll draws. Pity counts those draws, and is 0 for none, as it
+	// is once every rare entry is retired.
+	Rolls, Pity int
+
+	contents   []Drop
+	any, rare  wheel
+	pityTables []string
+	worst      worstCase
+	odds       func() []Odds
+	stackable  func() []Drop
+	// refused says that a problem was reported in this table or in one that it rolls.
+	refused bool
+}
+
+// outcome is a resolved LootEntry. With neither a table nor anything in its drop, it is nothing.
+type outcome struct {
+	drop                Drop
+	table               *Loot
+	weight, least, most int64
+	rare, ranged        bool
+}
+
+func (e *outcome) givesDrop() bool { return e.drop.Prototype != nil || e.drop.Currency != "" }
+
+func (e *outcome) meanQuantity() float64 { return float64(e.least+e.most) / 2 }
+
+// wheel draws outcomes by weight.
+type wheel struct {
+	entries []*outcome
+	// ends holds the running total of the weights.
+	ends  []int64
+	total int64
+}
+
+func (w *wheel) add(e *outcome) {
+	w.total += e.weight
+	w.entries, w.ends = append(w.entries, e), append(w.ends, w.total)
+}
+
+func (w *wheel) spin(random *rand.Rand) *outcome {
+	position, _ := slices.BinarySearch(w.ends, between(random, 1, w.total))
+	return w.entries[position]
+}
+
+func between(random *rand.Rand, least, most int64) int64 { return least + random.Int64N(most-least+1) }
+
+// LootTables returns the loot tables in the order declared.
+func (c *Catalog) LootTables() []*Loot { return c.loot.all }
+
+// LootTable returns the loot table with this id, or nil.
+func (c *Catalog) LootTable(id string) *Loot { return c.loot.find(id) }
+
+// PityTables returns the sorted ids of the tables with pity that a Roll can reach, itself included.
+func (l *Loot) PityTables() []string { return l.pityTables }
+
+// Roll returns the table's contents and what its draws yield. For each table with pity, misses
+// holds the draws since its last rare one, and is updated. A nil misses rolls without pity.
+func (l *Loot) Roll(random *rand.Rand, misses map[string]int64) []Drop {
+	return l.roll(nil, random, misses)
+}
+
+func (l *Loot) roll(drops []Drop, random *rand.Rand, misses map[string]int64) []Drop {
+	drops = append(drops, l.contents...)
+	if l.any.total == 0 {
+		return drops
+	}
+	for range l.Rolls {
+		e := l.draw(random, misses)
+		drop := e.drop
+		drop.Quantity = between(random, e.least, e.most)
+		if e.ranged {
+			drop.Attributes = rollAttributes(drop.Attributes, random)
+		}
+		if e.givesDrop() {
+			drops = append(drops, drop)
+		} else if e.table != nil {
+			for range drop.Quantity {
+				drops = e.table.roll(drops, random, misses)
+			}
+		}
+	}
+	return drops
+}
+
+func (l *Loot) draw(random *rand.Rand, misses map[string]int64) *outcome {
+	if l.Pity == 0 || misses == nil {
+		return l.any.spin(random)
+	}
+	from := &l.any
+	if misses[l.ID] >= int64(l.Pity)-1 {
+		from = &l.rare
+	}
+	e := from.spin(random)
+	if e.rare {
+		misses[l.ID] = 0
+	} else {
+		misses[l.ID]++
+	}
+	return e
+}
