@@ -8,8 +8,10 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 func check(t *testing.T, csv string, asJSON bool) (stdout, stderr string, err error) {
@@ -64,5 +66,26 @@ func TestListsEveryProblem(t *testing.T) {
 	}
 	if err := Run(filepath.Join(t.TempDir(), "absent"), false, nil, nil); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v for an absent path", err)
+	}
+}
+
+func TestWarningsDoNotFailTheCheck(t *testing.T) {
+	folder := t.TempDir()
+	err := os.CopyFS(folder, fstest.MapFS{
+		"items.csv":    {Data: []byte("id\nore\n")},
+		"catalog.yaml": {Data: []byte("recipes: [{id: mint, consumes: {currencies: {gold: 1}}, produces: {currencies: {gold: 2}}}]")},
+	})
+	var out strings.Builder
+	err = errors.Join(err, Run(folder, false, &out, &out))
+	const want = `Warning: recipe "mint" makes money: what it consumes costs 1 gold, and what it produces sells for 2 gold`
+	if err != nil || !slices.Contains(strings.Split(out.String(), "\n"), want) {
+		t.Errorf("got %s%v", &out, err)
+	}
+}
+
+func TestTheSampleHasNoWarnings(t *testing.T) {
+	var out strings.Builder
+	if err := Run("../sample/catalog", false, &out, &out); err != nil || strings.Contains(out.String(), "Warning") {
+		t.Errorf("got %s%v", &out, err)
 	}
 }
