@@ -1,6 +1,8 @@
 module satchel
 
-go 1.26.8
+go 1.26.0
+
+ignore node_modules
 
 require (
 	github.com/99designs/gqlgen v0.17.98

@@ -14,7 +14,7 @@ import (
 
 type options struct {
 	Dir      string        `help:"Keeps the generated data here, so that the next run starts sooner (default: a temporary folder)."`
-	Duration time.Duration `default:"5s" help:"The length of one measurement, after a fifth as long to warm up."`
+	Duration time.Duration `default:"5s" help:"The length of one measurement, which follows a warm-up."`
 	Rounds   int           `default:"3" help:"Measurements of each figure; the median is reported."`
 	Players  int           `default:"100000" help:"Players in the standard database."`
 	Only     string        `help:"A regular expression: measures only the matching 'workload/contender' pairs."`

@@ -55,7 +55,12 @@ func (l *lab) measure(ctx context.Context, trials []*trial) error {
 
 func (l *lab) measureOnce(ctx context.Context, t *trial) error {
 	var result bench.Result
-	for _, load := range []bench.Load{{Clients: t.clients, Duration: l.Duration / 5}, {Clients: t.clients, Duration: l.Duration}} {
+	// The first time is also for Node's compiler.
+	warmUp := l.Duration / 5
+	if t.results == nil {
+		warmUp = l.Duration * 3 / 5
+	}
+	for _, load := range []bench.Load{{Clients: t.clients, Duration: warmUp}, {Clients: t.clients, Duration: l.Duration}} {
 		var err error
 		if result, err = t.run(ctx, load); err != nil || ctx.Err() != nil {
 			return cmp.Or(ctx.Err(), err)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,10 @@ const (
 )
 
 const mongoDB7WireLevel = 21
+
+// smallPages gives an inventory about a page to itself. WiredTiger compresses and writes a whole
+// page for each changed document, and by default that is some twenty inventories.
+const smallPages = "allocation_size=512B,leaf_page_max=4KB,memory_page_image_max=8KB"
 
 // prepare checks the server and the database's format, and creates what a new database lacks.
 func (s *Store) prepare(ctx context.Context) error {
@@ -65,19 +70,31 @@ func (s *Store) meta() *mongo.Collection { return s.db.Collection("meta") }
 
 // create records the format last, so that a start that was cut short is done again.
 func (s *Store) create(ctx context.Context) error {
-	for _, collection := range []*mongo.Collection{s.players, s.inventories, s.history} {
-		err := s.db.CreateCollection(ctx, collection.Name())
-		if err != nil && !hasCode(err, codeNamespaceExists) {
-			return fmt.Errorf("create the collection %s: %w", collection.Name(), err)
-		}
+	err := cmp.Or(s.createCollection(ctx, s.inventories, smallPages), s.createCollection(ctx, s.history, "block_compressor=zstd"))
+	if err != nil {
+		return err
 	}
 	expiry := mongo.IndexModel{Keys: doc(receiptExpiry, 1), Options: options.Index().SetExpireAfterSeconds(0).SetSparse(true)}
 	if _, err := s.idempotency.Indexes().CreateOne(ctx, expiry); err != nil {
 		return fmt.Errorf("create the index that expires idempotency keys: %w", err)
 	}
-	_, err := s.meta().InsertOne(ctx, bson.M{"_id": "format", "v": FormatVersion})
+	_, err = s.meta().InsertOne(ctx, bson.M{"_id": "format", "v": FormatVersion})
 	if err != nil && !mongo.IsDuplicateKeyError(err) {
 		return fmt.Errorf("record the database's format: %w", err)
+	}
+	return nil
+}
+
+// createCollection asks for WiredTiger settings, and does without them where a hosted MongoDB forbids any.
+func (s *Store) createCollection(ctx context.Context, collection *mongo.Collection, settings string) error {
+	tuned := options.CreateCollection().SetStorageEngine(doc("wiredTiger", doc("configString", settings)))
+	err := s.db.CreateCollection(ctx, collection.Name(), tuned)
+	if err != nil && !passing(err) && !hasCode(err, codeNamespaceExists) {
+		s.log.Warn("MongoDB refused the storage settings, so writes will cost more", "collection", collection.Name(), "error", err)
+		err = s.db.CreateCollection(ctx, collection.Name())
+	}
+	if err != nil && !hasCode(err, codeNamespaceExists) {
+		return fmt.Errorf("create the collection %s: %w", collection.Name(), err)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"time"
 
@@ -11,6 +12,9 @@ import (
 )
 
 const requestTimeout = 30 * time.Second
+
+// ErrRefused means that the server does not accept the token.
+var ErrRefused = errors.New("the server refused the token")
 
 // Server is a GraphQL endpoint, and the token to call it with.
 type Server struct {
@@ -51,6 +55,9 @@ func (c *Client) Send(query, variables string, args ...any) ([]byte, error) {
 	c.request.SetBodyRaw(c.body)
 	if err := c.host.Do(&c.request, &c.response); err != nil {
 		return nil, fmt.Errorf("reach %s: %w", c.request.URI(), err)
+	}
+	if c.response.StatusCode() == fasthttp.StatusUnauthorized {
+		return nil, ErrRefused
 	}
 	body := c.response.Body()
 	if c.response.StatusCode() != fasthttp.StatusOK || bytes.Contains(body, []byte(`"errors":[`)) {

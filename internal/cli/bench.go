@@ -48,6 +48,9 @@ Examples:
 }
 
 func (b *benchCommand) Run(ctx context.Context, c console) error {
+	if b.Duration <= 0 || b.Rounds < 0 || b.Players < 1 {
+		return errors.New("--duration, --rounds and --players must be positive")
+	}
 	if b.URL != "" && b.Token != "" {
 		return b.measure(ctx, c)
 	}
@@ -81,7 +84,9 @@ func (b *benchCommand) Run(ctx context.Context, c console) error {
 func (b *benchCommand) measure(ctx context.Context, c console) error {
 	url := strings.TrimSuffix(strings.TrimSuffix(b.URL, "/"), "/graphql") + "/graphql"
 	population := &bench.Population{Server: bench.Server{URL: url, Token: b.Token}, Prefix: benchPrefix, Players: b.Players, Items: bench.StandardItems}
-	if err := population.ReadCatalog(); err != nil {
+	if err := population.ReadCatalog(); errors.Is(err, bench.ErrRefused) {
+		return fmt.Errorf("%w; give --token, or the server's --data-dir or secret", err)
+	} else if err != nil {
 		return err
 	}
 	if b.Seeded {
@@ -113,6 +118,9 @@ func (b *benchCommand) measure(ctx context.Context, c console) error {
 	}
 	if err := b.report(c, result); err != nil {
 		return err
+	}
+	if ctx.Err() != nil {
+		return errors.New("stopped early")
 	}
 	after, err := count()
 	if want := population.AfterChurn(before); err == nil && after != want {

@@ -26,6 +26,9 @@ Examples:
 func (s *seedCommand) Run(ctx context.Context, c console) error {
 	relaxCollector()
 	return s.Data.with(ctx, c, func(b *backend) error {
+		if container, _ := b.Current().Container(s.Container); s.Items.Max > container.Capacity && container.Capacity > 0 {
+			c.log.Warn("these inventories will be over capacity, and take no grants", "items", s.Items.Max, "capacity", container.Capacity)
+		}
 		started, created := time.Now(), 0
 		err := c.tracking("players", s.Players, func(add func(int)) (err error) {
 			created, err = seed.Run(ctx, b.Store, seed.Config{

@@ -28,7 +28,7 @@ func TestDemoStartsFromNothingAndKeepsItsData(t *testing.T) {
 	token := match(t, `#token=(\S+)`, first.banner)[0]
 	equal(t, first.banner, fmt.Sprintf(`Satchel is serving %[1]s/graphql
   Data:        %[2]s (database satchel_demo)
-  Catalog:     26 prototypes
+  Catalog:     33 prototypes
   Playground:  %[1]s/playground#token=%[3]s
 `, first.url, filepath.Join(sh.dir, "satchel-data"), token))
 	status, _ := send(t, http.MethodGet, first.url+"/playground", "")

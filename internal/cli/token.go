@@ -28,6 +28,8 @@ func (t *tokenCommand) Run(c console) error {
 	switch {
 	case t.Role == auth.Player && t.Player == "":
 		return errors.New("--role player needs --player ID")
+	case t.Role != auth.Player && t.Player != "":
+		return errors.New("--player goes with --role player; other roles are not limited to one player, and take --name")
 	case t.Lifetime <= 0:
 		return errors.New("--lifetime must be positive")
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/http/pprof"
+	"slices"
 	"time"
 
 	"satchel/internal/auth"
@@ -41,5 +43,22 @@ func New(config Config) http.Handler {
 		_, _ = fmt.Fprintln(w, "ok")
 	})
 	playground.Mount(routes)
+	routes.Handle("GET /debug/pprof/", only(config.Authority, http.HandlerFunc(pprof.Index), auth.Admin))
+	routes.Handle("GET /debug/pprof/profile", only(config.Authority, http.HandlerFunc(pprof.Profile), auth.Admin))
 	return routes
+}
+
+// only keeps a route for some roles.
+func only(authority *auth.Authority, next http.Handler, roles ...auth.Role) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch caller, err := authenticate(authority, r.Header.Get("Authorization")); {
+		case err != nil:
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			http.Error(w, err.Error(), http.StatusUnauthorized)
+		case !slices.Contains(roles, caller.Role):
+			http.Error(w, fmt.Sprintf("the role %s may not use this", caller.Role), http.StatusForbidden)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
 }
