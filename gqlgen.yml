@@ -25,11 +25,87 @@ models:
   Prototype: {model: satchel/resolvers/model.Written}
   PrototypeConnection: {model: satchel/resolvers/model.Written}
 
+  ChangeLink:
+    model: satchel/inventory.Link
+    fields: {playerId: {fieldName: Player}}
   ItemChange: {model: satchel/inventory.ItemChange}
-  ItemState: {model: satchel/inventory.Item}
+  ItemState:
+    model: satchel/inventory.Item
+    fields: &itemFields {itemId: {fieldName: ID}, slot: {fieldName: EquippedIn}}
+  ItemSnapshot:
+    model: satchel/inventory.Item
+    fields: *itemFields
+  BalanceChange: {model: satchel/inventory.BalanceChange}
+  Amount: {model: satchel/inventory.Amount}
+  TradeStatus: {model: satchel/inventory.TradeStatus}
+  PrototypeQuantity: {model: satchel/inventory.Kind}
+
+  Catalog:
+    model: satchel/prototypes.Catalog
+    fields: {playerMay: {resolver: true}, categories: {resolver: true}}
+  CatalogRevision: {model: satchel/store.CatalogRevision}
+  Container: {model: satchel/prototypes.Container}
+  Currency: {model: satchel/prototypes.Currency}
+  EquipmentSlot: {model: satchel/prototypes.Slot}
+  Shop:
+    model: satchel/prototypes.OpenShop
+    fields: {offers: {resolver: true}}
+  Offer:
+    model: satchel/prototypes.Offer
+    fields: {prototype: {resolver: true}, limit: {resolver: true}}
+  Recipe: {model: satchel/prototypes.Recipe}
+  Goods:
+    model: satchel/prototypes.Goods
+    fields: {items: {resolver: true}, tags: {resolver: true}, currencies: {resolver: true}}
+  Bundle:
+    model: satchel/prototypes.OpenBundle
+    fields: {prototype: {resolver: true}, key: {resolver: true}, contents: {resolver: true}}
+  LootTable:
+    model: satchel/prototypes.Loot
+    fields: {pity: {resolver: true}}
+  Odds:
+    model: satchel/prototypes.Odds
+    fields: {prototype: {resolver: true}, currency: {resolver: true}, attributes: {resolver: true}}
+
+  PrototypeInput:
+    fields:
+      name: {omittable: true}
+      names: {omittable: true}
+      category: {omittable: true}
+      tags: {omittable: true}
+      price: {omittable: true}
+      expiresIn: {omittable: true}
+      attributes: {omittable: true}
+  ItemFilter: {model: satchel/inventory.Filter}
+  PrototypeFilter: {model: satchel/inventory.PrototypeFilter}
+  ItemQuantityInput: {model: satchel/inventory.Portion}
+  PrototypeQuantityInput: {model: satchel/inventory.Kind}
+  CurrencyAmountInput: {model: satchel/inventory.Amount}
+  TradeGoodsInput: {model: satchel/inventory.Goods}
 
   AttributeFilter: {model: satchel/internal/attr.Filter}
   RequireInput: {model: satchel/inventory.Require}
   GrantItemInput: {model: satchel/inventory.GrantItem}
   RemoveItemInput: {model: satchel/inventory.RemoveItem}
   UpdateItemInput: {model: satchel/inventory.UpdateItem}
+  RemoveItemsInput: {model: satchel/inventory.RemoveItems}
+  ReplacePrototypeInput: {model: satchel/inventory.ReplacePrototype}
+  AdjustBalanceInput: {model: satchel/inventory.AdjustBalance}
+  SetBalanceInput: {model: satchel/inventory.SetBalance}
+  ReclaimBalanceInput: {model: satchel/inventory.ReclaimBalance}
+  BuyItemInput: {model: satchel/inventory.BuyItem}
+  SellItemInput: {model: satchel/inventory.SellItem}
+  CraftInput: {model: satchel/inventory.Craft}
+  OpenItemInput: {model: satchel/inventory.OpenItem}
+  SplitStackInput: {model: satchel/inventory.SplitStack}
+  MergeStacksInput: {model: satchel/inventory.MergeStacks}
+  EquipInput: {model: satchel/inventory.Equip}
+  UnequipInput: {model: satchel/inventory.Unequip}
+  AdjustCapacityInput: {model: satchel/inventory.AdjustCapacity}
+  MoveItemInput: {model: satchel/inventory.MoveItem}
+  TransferInput: {model: satchel/inventory.Transfer}
+  ClaimMailInput: {model: satchel/inventory.ClaimMail}
+  OfferTradeInput: {model: satchel/inventory.OfferTrade}
+  AcceptTradeInput: {model: satchel/inventory.AcceptTrade}
+  DeclineTradeInput: {model: satchel/inventory.DeclineTrade}
+  CancelTradeInput: {model: satchel/inventory.CancelTrade}

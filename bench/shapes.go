@@ -20,6 +20,15 @@ var shapes = []struct{ name, query string }{
 	{"pageInfo and totalCount", `query($p: ID!) { inventory(playerId: $p) { items(first: 20) {
 		totalCount pageInfo { hasNextPage endCursor } nodes { ` + bench.ItemFields + ` } } } }`},
 	{"after a cursor", `query($p: ID!) { inventory(playerId: $p) { items(first: 20, after: "i_14") { nodes { ` + bench.ItemFields + ` } } } }`},
+	{"where: category", pageWith(`where: {prototype: {category: "weapon"}}`, "")},
+	{"where: category and attribute", pageWith(`where: {prototype: {category: "weapon"}, attributes: [{key: "power", gte: 100}]}`, "totalCount")},
+	{"where: inherited attribute", pageWith(`where: {attributes: [{key: "attack", gte: 100}]}`, "")},
+	{"orderBy: price", pageWith(`orderBy: {field: PRICE, direction: DESC}`, "")},
+	{"where and orderBy", pageWith(`where: {prototype: {category: "weapon"}, attributes: [{key: "attack", gte: 100}]}, orderBy: {field: PRICE, direction: DESC}`, "totalCount")},
+}
+
+func pageWith(arguments, fields string) string {
+	return fmt.Sprintf(`query($p: ID!) { inventory(playerId: $p) { items(first: 20, %s) { %s nodes { %s } } } }`, arguments, fields, bench.ItemFields)
 }
 
 type shapesCommand struct{}

@@ -3,9 +3,97 @@
 package graph
 
 import (
+	"bytes"
+	"fmt"
+	"io"
 	"satchel/inventory"
+	"satchel/prototypes"
 	"satchel/resolvers/model"
+	"strconv"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
 )
+
+// What turns one catalog into another. Each list has its first 1,000 entries.
+type CatalogDifference struct {
+	// Counts of everything that differs, in words.
+	Summary string `json:"summary"`
+	// Ids of new prototypes.
+	Added []string `json:"added"`
+	// Ids of prototypes that are gone. Their items stay, with a placeholder.
+	Removed []string `json:"removed"`
+	// Values that differ, renamed ids among them.
+	Changed []model.CatalogValueChange `json:"changed"`
+}
+
+// One file of a catalog.
+type CatalogFileInput struct {
+	// Such as items.csv or catalog.yaml.
+	Name string `json:"name"`
+	// Its bytes, in base64.
+	Base64 string `json:"base64"`
+}
+
+// How this server's catalog is doing.
+type CatalogStatus struct {
+	// What owns it.
+	Source CatalogSource `json:"source"`
+	// The revision in force, where the database owns it. 0 before any is published.
+	Revision *int `json:"revision,omitempty"`
+	// When it came into force on this server.
+	LoadedAt time.Time `json:"loadedAt"`
+	// Why a newer catalog did not load. Null when all is well.
+	Problem *string `json:"problem,omitempty"`
+	// Recipes and bundles that make money, and the like.
+	Warnings []string `json:"warnings"`
+}
+
+// A page of changes.
+type ChangeConnection struct {
+	// The page's changes.
+	Nodes []model.Change `json:"nodes"`
+	// Where the page lies.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// Keeps the changes that meet every condition given.
+type ChangeFilter struct {
+	// Made at this time or later.
+	Since *time.Time `json:"since,omitempty"`
+	// Made at this time or earlier.
+	Until *time.Time `json:"until,omitempty"`
+	// Touched this item.
+	ItemID *string `json:"itemId,omitempty"`
+	// Touched an item of this prototype.
+	PrototypeID *string `json:"prototypeId,omitempty"`
+	// Made with this key. A player finds only their own keys.
+	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
+}
+
+// The operations of `applyMany` for one inventory.
+type InventoryOperations struct {
+	// The owner.
+	PlayerID string `json:"playerId"`
+	// The container.
+	Container string `json:"container"`
+	// In order.
+	Operations []Operation `json:"operations"`
+	// Refuses everything with VERSION_CONFLICT unless this inventory is at this version.
+	IfVersion *int64 `json:"ifVersion,omitempty"`
+}
+
+// One of up to four things to sort items by. Ties go by order of arrival.
+type ItemOrder struct {
+	// What to sort by.
+	Field ItemOrderField `json:"field"`
+	// The attribute, for ATTRIBUTE.
+	Key *string `json:"key,omitempty"`
+	// The locale, for NAME.
+	Locale *string `json:"locale,omitempty"`
+	// Which way.
+	Direction Direction `json:"direction"`
+}
 
 // One step of `apply`. Give exactly one field.
 type Operation struct {
@@ -17,6 +105,48 @@ type Operation struct {
 	RemoveItem *inventory.RemoveItem `json:"removeItem,omitempty"`
 	// Edits an item's attributes.
 	UpdateItem *inventory.UpdateItem `json:"updateItem,omitempty"`
+	// Destroys every item that matches a filter.
+	RemoveItems *inventory.RemoveItems `json:"removeItems,omitempty"`
+	// Turns every item of one prototype into another.
+	ReplacePrototype *inventory.ReplacePrototype `json:"replacePrototype,omitempty"`
+	// Adds to a balance, or takes from it.
+	AdjustBalance *inventory.AdjustBalance `json:"adjustBalance,omitempty"`
+	// Makes a balance an exact amount.
+	SetBalance *inventory.SetBalance `json:"setBalance,omitempty"`
+	// Takes back as much of an amount as is left, as after a chargeback.
+	ReclaimBalance *inventory.ReclaimBalance `json:"reclaimBalance,omitempty"`
+	// Pays a shop's price and grants what was bought.
+	BuyItem *inventory.BuyItem `json:"buyItem,omitempty"`
+	// Sells to a shop that buys the item back.
+	SellItem *inventory.SellItem `json:"sellItem,omitempty"`
+	// Follows a recipe, using the oldest ingredients that are not equipped.
+	Craft *inventory.Craft `json:"craft,omitempty"`
+	// Uses up bundles and grants what they hold.
+	OpenItem *inventory.OpenItem `json:"openItem,omitempty"`
+	// Puts part of a stack in a new slot.
+	SplitStack *inventory.SplitStack `json:"splitStack,omitempty"`
+	// Moves one stack onto another with the same prototype, own attributes and expiry.
+	MergeStacks *inventory.MergeStacks `json:"mergeStacks,omitempty"`
+	// Puts an item in an equipment slot, in place of whatever is there.
+	Equip *inventory.Equip `json:"equip,omitempty"`
+	// Empties an equipment slot.
+	Unequip *inventory.Unequip `json:"unequip,omitempty"`
+	// Gives one player more slots in a container, or takes such slots back.
+	AdjustCapacity *inventory.AdjustCapacity `json:"adjustCapacity,omitempty"`
+	// Moves a stack, or part of it, to a slot of its own in another of the player's containers.
+	MoveItem *inventory.MoveItem `json:"moveItem,omitempty"`
+	// Moves items and currency to another inventory.
+	Transfer *inventory.Transfer `json:"transfer,omitempty"`
+	// Moves mail from the player's mailbox into this inventory.
+	ClaimMail *inventory.ClaimMail `json:"claimMail,omitempty"`
+	// Proposes a swap to another player.
+	OfferTrade *inventory.OfferTrade `json:"offerTrade,omitempty"`
+	// Swaps both sides at once.
+	AcceptTrade *inventory.AcceptTrade `json:"acceptTrade,omitempty"`
+	// Turns an offer down.
+	DeclineTrade *inventory.DeclineTrade `json:"declineTrade,omitempty"`
+	// Withdraws an offer.
+	CancelTrade *inventory.CancelTrade `json:"cancelTrade,omitempty"`
 }
 
 // Where a page lies in its list.
@@ -39,12 +169,140 @@ type PlayerConnection struct {
 	PageInfo *PageInfo `json:"pageInfo"`
 }
 
+// A prototype's fields. Those left out stay as they are, or take their defaults; null clears one.
+type PrototypeInput struct {
+	// The default name.
+	Name graphql.Omittable[*string] `json:"name,omitempty"`
+	// All of its translated names, by locale.
+	Names graphql.Omittable[map[string]any] `json:"names,omitempty"`
+	// The category.
+	Category graphql.Omittable[*string] `json:"category,omitempty"`
+	// All of its tags.
+	Tags graphql.Omittable[[]string] `json:"tags,omitempty"`
+	// The list price.
+	Price graphql.Omittable[*int64] `json:"price,omitempty"`
+	// How many fit in one slot.
+	MaxStack *int64 `json:"maxStack,omitempty"`
+	// False binds its items to their owners.
+	Tradable *bool `json:"tradable,omitempty"`
+	// True keeps it out of players' listings.
+	Hidden *bool `json:"hidden,omitempty"`
+	// Seconds that a new item lasts.
+	ExpiresIn graphql.Omittable[*int64] `json:"expiresIn,omitempty"`
+	// All of its attributes.
+	Attributes graphql.Omittable[map[string]any] `json:"attributes,omitempty"`
+}
+
+// An order of prototypes. Ties go by id.
+type PrototypeOrder struct {
+	// What to sort by.
+	Field PrototypeOrderField `json:"field"`
+	// The attribute, for ATTRIBUTE.
+	Key *string `json:"key,omitempty"`
+	// The locale, for NAME.
+	Locale *string `json:"locale,omitempty"`
+	// Which way.
+	Direction Direction `json:"direction"`
+}
+
+// The result of publishing a catalog.
+type Publication struct {
+	// The newest revision afterwards. It does not rise for a dry run, or when nothing differs.
+	Revision int `json:"revision"`
+	// The hash of the new content.
+	Version string `json:"version"`
+	// How it differs from the catalog before.
+	Difference *CatalogDifference `json:"difference"`
+}
+
+// A recipe, and whether one inventory could craft it.
+type RecipeStatus struct {
+	// The recipe.
+	Recipe *prototypes.Recipe `json:"recipe"`
+	// Whether crafting it once would succeed now.
+	Craftable bool `json:"craftable"`
+	// Why not.
+	Refusal *string `json:"refusal,omitempty"`
+}
+
+// A quantity of any items with one tag.
+type TagQuantity struct {
+	// The tag.
+	Tag string `json:"tag"`
+	// How many.
+	Quantity int64 `json:"quantity"`
+}
+
+// An offer from one player to another. The goods stay with their owners until it is accepted.
+type Trade struct {
+	// For accepting, declining and cancelling.
+	ID string `json:"id"`
+	// Where it stands.
+	Status inventory.TradeStatus `json:"status"`
+	// Who offered it.
+	FromPlayerID string `json:"fromPlayerId"`
+	// The offerer's container.
+	FromContainer string `json:"fromContainer"`
+	// Whom it is for.
+	ToPlayerID string `json:"toPlayerId"`
+	// That player's container.
+	ToContainer string `json:"toContainer"`
+	// What the offerer hands over.
+	Give *TradeSide `json:"give"`
+	// What the offerer gets.
+	Want *TradeSide `json:"want"`
+	// The offerer's words.
+	Message *string `json:"message,omitempty"`
+	// When it was offered.
+	CreatedAt time.Time `json:"createdAt"`
+	// When it lapses.
+	ExpiresAt time.Time `json:"expiresAt"`
+	// When it was answered or withdrawn.
+	ClosedAt *time.Time `json:"closedAt,omitempty"`
+}
+
+// A page of trades.
+type TradeConnection struct {
+	// The page's trades.
+	Nodes []Trade `json:"nodes"`
+	// Where the page lies.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One item in a trade.
+type TradeItem struct {
+	// The item's id.
+	ItemID string `json:"itemId"`
+	// The item when it was offered, with the quantity to be traded. Null for a player who has only asked for it.
+	Offered *inventory.Item `json:"offered,omitempty"`
+}
+
+// What one party to a trade hands over.
+type TradeSide struct {
+	// Particular items.
+	Items []TradeItem `json:"items"`
+	// Quantities of prototypes, met from the oldest stacks that are not equipped.
+	Prototypes []inventory.Kind `json:"prototypes"`
+	// Sums of currency.
+	Currencies []inventory.Amount `json:"currencies"`
+}
+
 // A key with dots is a path into nested attributes.
 type UpdatePlayerInput struct {
 	// New values, by key.
 	Set map[string]any `json:"set,omitempty"`
 	// Keys to remove.
 	Unset []string `json:"unset,omitempty"`
+}
+
+// The holder of a token.
+type Viewer struct {
+	// The token's subject, or its role if it has none.
+	ID string `json:"id"`
+	// One of player, support, server and admin.
+	Role string `json:"role"`
+	// When the token stops working.
+	ExpiresAt time.Time `json:"expiresAt"`
 }
 
 // Settings for any change to an inventory.
@@ -60,4 +318,327 @@ type WriteOptions struct {
 	Reason *string `json:"reason,omitempty"`
 	// Returns the receipt or refusal that the change would get, and changes nothing.
 	DryRun *bool `json:"dryRun,omitempty"`
+}
+
+// What owns the catalog.
+type CatalogSource string
+
+const (
+	// The files that the server was given.
+	CatalogSourceFiles CatalogSource = "FILES"
+	// The database, as numbered revisions.
+	CatalogSourceDatabase CatalogSource = "DATABASE"
+)
+
+var AllCatalogSource = []CatalogSource{
+	CatalogSourceFiles,
+	CatalogSourceDatabase,
+}
+
+func (e CatalogSource) IsValid() bool {
+	switch e {
+	case CatalogSourceFiles, CatalogSourceDatabase:
+		return true
+	}
+	return false
+}
+
+func (e CatalogSource) String() string {
+	return string(e)
+}
+
+func (e *CatalogSource) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = CatalogSource(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid CatalogSource", str)
+	}
+	return nil
+}
+
+func (e CatalogSource) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *CatalogSource) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e CatalogSource) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// Which way a list is sorted. Elements without the value come last either way.
+type Direction string
+
+const (
+	// Lowest first.
+	DirectionAsc Direction = "ASC"
+	// Highest first.
+	DirectionDesc Direction = "DESC"
+)
+
+var AllDirection = []Direction{
+	DirectionAsc,
+	DirectionDesc,
+}
+
+func (e Direction) IsValid() bool {
+	switch e {
+	case DirectionAsc, DirectionDesc:
+		return true
+	}
+	return false
+}
+
+func (e Direction) String() string {
+	return string(e)
+}
+
+func (e *Direction) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Direction(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Direction", str)
+	}
+	return nil
+}
+
+func (e Direction) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *Direction) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e Direction) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// What items are sorted by.
+type ItemOrderField string
+
+const (
+	// When they came into the inventory.
+	ItemOrderFieldArrival ItemOrderField = "ARRIVAL"
+	// The size of the stack.
+	ItemOrderFieldQuantity ItemOrderField = "QUANTITY"
+	// When they vanish.
+	ItemOrderFieldExpiresAt ItemOrderField = "EXPIRES_AT"
+	// The attribute `key`: the item's own value, else its prototype's.
+	ItemOrderFieldAttribute ItemOrderField = "ATTRIBUTE"
+	// The prototype's place in the catalog.
+	ItemOrderFieldCatalog ItemOrderField = "CATALOG"
+	// The prototype's id.
+	ItemOrderFieldPrototypeID ItemOrderField = "PROTOTYPE_ID"
+	// The prototype's name in `locale`.
+	ItemOrderFieldName ItemOrderField = "NAME"
+	// The prototype's category.
+	ItemOrderFieldCategory ItemOrderField = "CATEGORY"
+	// The prototype's list price.
+	ItemOrderFieldPrice ItemOrderField = "PRICE"
+)
+
+var AllItemOrderField = []ItemOrderField{
+	ItemOrderFieldArrival,
+	ItemOrderFieldQuantity,
+	ItemOrderFieldExpiresAt,
+	ItemOrderFieldAttribute,
+	ItemOrderFieldCatalog,
+	ItemOrderFieldPrototypeID,
+	ItemOrderFieldName,
+	ItemOrderFieldCategory,
+	ItemOrderFieldPrice,
+}
+
+func (e ItemOrderField) IsValid() bool {
+	switch e {
+	case ItemOrderFieldArrival, ItemOrderFieldQuantity, ItemOrderFieldExpiresAt, ItemOrderFieldAttribute, ItemOrderFieldCatalog, ItemOrderFieldPrototypeID, ItemOrderFieldName, ItemOrderFieldCategory, ItemOrderFieldPrice:
+		return true
+	}
+	return false
+}
+
+func (e ItemOrderField) String() string {
+	return string(e)
+}
+
+func (e *ItemOrderField) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ItemOrderField(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ItemOrderField", str)
+	}
+	return nil
+}
+
+func (e ItemOrderField) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *ItemOrderField) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e ItemOrderField) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// What prototypes are sorted by.
+type PrototypeOrderField string
+
+const (
+	// Their order in the catalog's files.
+	PrototypeOrderFieldCatalog PrototypeOrderField = "CATALOG"
+	// The id.
+	PrototypeOrderFieldID PrototypeOrderField = "ID"
+	// The name in `locale`.
+	PrototypeOrderFieldName PrototypeOrderField = "NAME"
+	// The category.
+	PrototypeOrderFieldCategory PrototypeOrderField = "CATEGORY"
+	// The list price.
+	PrototypeOrderFieldPrice PrototypeOrderField = "PRICE"
+	// The attribute `key`.
+	PrototypeOrderFieldAttribute PrototypeOrderField = "ATTRIBUTE"
+)
+
+var AllPrototypeOrderField = []PrototypeOrderField{
+	PrototypeOrderFieldCatalog,
+	PrototypeOrderFieldID,
+	PrototypeOrderFieldName,
+	PrototypeOrderFieldCategory,
+	PrototypeOrderFieldPrice,
+	PrototypeOrderFieldAttribute,
+}
+
+func (e PrototypeOrderField) IsValid() bool {
+	switch e {
+	case PrototypeOrderFieldCatalog, PrototypeOrderFieldID, PrototypeOrderFieldName, PrototypeOrderFieldCategory, PrototypeOrderFieldPrice, PrototypeOrderFieldAttribute:
+		return true
+	}
+	return false
+}
+
+func (e PrototypeOrderField) String() string {
+	return string(e)
+}
+
+func (e *PrototypeOrderField) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = PrototypeOrderField(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid PrototypeOrderField", str)
+	}
+	return nil
+}
+
+func (e PrototypeOrderField) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *PrototypeOrderField) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e PrototypeOrderField) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+// A player's part in a trade.
+type TradeDirection string
+
+const (
+	// Offered to the player.
+	TradeDirectionIncoming TradeDirection = "INCOMING"
+	// Offered by the player.
+	TradeDirectionOutgoing TradeDirection = "OUTGOING"
+)
+
+var AllTradeDirection = []TradeDirection{
+	TradeDirectionIncoming,
+	TradeDirectionOutgoing,
+}
+
+func (e TradeDirection) IsValid() bool {
+	switch e {
+	case TradeDirectionIncoming, TradeDirectionOutgoing:
+		return true
+	}
+	return false
+}
+
+func (e TradeDirection) String() string {
+	return string(e)
+}
+
+func (e *TradeDirection) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = TradeDirection(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid TradeDirection", str)
+	}
+	return nil
+}
+
+func (e TradeDirection) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *TradeDirection) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e TradeDirection) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
 }

@@ -11,6 +11,8 @@ type Outcome struct {
 	// Changes has one change for each part, in order, then one for any other inventory touched.
 	Changes  []*Change
 	Replayed bool
+	// Trades are those offered or closed, as they now stand.
+	Trades []*Trade
 }
 
 // Apply decides a prepared request. Unless it is refused, replayed or a dry run, the states of the
@@ -23,19 +25,16 @@ func (s States) Apply(request *Request, now time.Time) (Outcome, error) {
 	if err := work.run(); err != nil {
 		return Outcome{}, err
 	}
-	changes := make([]*Change, len(work.drafts))
-	for i, draft := range work.drafts {
-		var err error
-		if changes[i], err = draft.finish(); err != nil {
-			return Outcome{}, err
-		}
+	changes, err := work.finish()
+	if err != nil {
+		return Outcome{}, err
 	}
 	if !request.Options.DryRun {
 		for _, draft := range work.drafts {
 			s[draft.change.Ref] = draft.commit()
 		}
 	}
-	return Outcome{Changes: changes}, nil
+	return Outcome{Changes: changes, Trades: work.trades}, nil
 }
 
 func (s States) replay(request *Request) ([]*Change, error) {
@@ -60,6 +59,9 @@ type work struct {
 	states  States
 	now     time.Time
 	drafts  []*draft
+	trades  []*Trade
+	// rolls wait until nothing can fail; see open.go.
+	rolls []roll
 }
 
 func (w *work) run() error {
@@ -78,11 +80,36 @@ func (w *work) run() error {
 		for i, operation := range part.Operations {
 			draft.change.Operations = append(draft.change.Operations, operation.Name())
 			if err := operation.apply(draft); err != nil {
-				return fault.AtOperation(err, i)
+				return w.request.blame(err, p, i)
 			}
 		}
 	}
 	return nil
+}
+
+func (w *work) finish() ([]*Change, error) {
+	if err := w.rollLoot(); err != nil {
+		return nil, err
+	}
+	if w.request.Apart != nil && (len(w.drafts) > 1 || w.trades != nil) {
+		return nil, w.request.Apart
+	}
+	changes, bytes := make([]*Change, len(w.drafts)), 0
+	for i, draft := range w.drafts {
+		changes[i] = draft.finish()
+		bytes = max(bytes, changes[i].Bytes())
+	}
+	if bytes > MaxChangeBytes {
+		return nil, errChangeTooLarge
+	}
+	for _, change := range changes {
+		for _, other := range changes {
+			if other != change {
+				change.Links = append(change.Links, Link{other.Ref, other.Version})
+			}
+		}
+	}
+	return changes, nil
 }
 
 // open returns the draft of an inventory, starting one if the request has not touched it yet.
@@ -92,12 +119,24 @@ func (w *work) open(ref Ref) (*draft, error) {
 			return draft, nil
 		}
 	}
-	if w.states[ref].Unknown {
+	draft, err := w.peek(ref)
+	if err == nil {
+		w.drafts = append(w.drafts, draft)
+	}
+	return draft, err
+}
+
+// peek returns a draft that is thrown away.
+func (w *work) peek(ref Ref) (*draft, error) {
+	switch err := CheckContainer(w.request.Catalog, ref.Container); {
+	case err != nil:
+		return nil, err
+	case w.request.Actor.Confined && ref.Player != w.request.Parts[0].Ref.Player:
+		return nil, fault.New(fault.Forbidden, "the role %s may not change two players at once", w.request.Actor.Role)
+	case w.states[ref].Unknown:
 		return nil, ErrNoPlayer(ref.Player)
 	}
-	draft := newDraft(w, ref)
-	w.drafts = append(w.drafts, draft)
-	return draft, nil
+	return newDraft(w, ref), nil
 }
 
 // ErrNoPlayer is the refusal for a player who has not been created.

@@ -83,7 +83,7 @@ func TestOperations(t *testing.T) {
 		want       string
 	}{
 		"fill a stack first":    {ops{grant("potion", 13)}, "sword*1 elixir*10 gone*1 potion*10 potion*1"},
-		"other attributes":      {ops{&GrantItem{"elixir", 1, health(true)}}, "sword*1 elixir*8 gone*1 potion*1map[health:true]"},
+		"other attributes":      {ops{&GrantItem{PrototypeID: "elixir", Quantity: 1, Attributes: health(true)}}, "sword*1 elixir*8 gone*1 potion*1map[health:true]"},
 		"one too many":          {ops{grant("potion", 23)}, "INVENTORY_FULL at 0"},
 		"removal makes room":    {ops{spend("gone", 1), grant("sword", 3)}, "sword*1 elixir*8 sword*1 sword*1 sword*1"},
 		"retired":               {ops{grant("old", 1)}, "PROTOTYPE_NOT_FOUND at 0"},
@@ -140,7 +140,7 @@ func TestRequests(t *testing.T) {
 func TestStoredValuesNeverChange(t *testing.T) {
 	t.Parallel()
 	id, one := origin.ID(1), attr.Map{"n": int64(1)}
-	request := newRequest(t, &GrantItem{"potion", 5, attr.Map{"b": "<é>", "a": []any{1.5, nil}}}, grant("sword", 1), spend("potion", 1),
+	request := newRequest(t, &GrantItem{PrototypeID: "potion", Quantity: 5, Attributes: attr.Map{"b": "<é>", "a": []any{1.5, nil}}}, grant("sword", 1), spend("potion", 1),
 		&UpdateItem{id, attr.Map{"x.y": true}, one, []string{"b"}, one, one, new("n")},
 		&Require{id, []attr.Filter{{Key: "n", Eq: int64(1), Gte: new(0.0), Lte: new(2.0)}}}, &RemoveItem{ItemID: new(origin.ID(2))})
 	request.Options.IdempotencyKey = new("order-1")

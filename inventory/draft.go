@@ -2,7 +2,9 @@ package inventory
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"time"
 
 	"satchel/internal/fault"
 	"satchel/prototypes"
@@ -23,14 +25,61 @@ func newDraft(w *work, ref Ref) *draft {
 	d := &draft{State: *w.states[ref], work: w, catalog: w.request.Catalog, touched: map[int64]int{}}
 	d.Items = slices.Clone(d.Items)
 	d.change = &Change{Ref: ref, At: w.now, Actor: w.request.Actor, Reason: w.request.Options.Reason}
+	if d.HasExpiry(d.now) {
+		d.purge()
+	}
 	return d
 }
 
-func (d *draft) item(id string) (*Item, error) {
-	for _, item := range d.Items {
-		if item.ID == id {
-			return item, nil
+// purge takes out the items whose time has passed.
+func (d *draft) purge() {
+	d.NextExpiry = time.Time{}
+	d.Items = slices.DeleteFunc(d.Items, func(item *Item) bool {
+		if !item.Expired(d.now) {
+			d.noteExpiry(item)
+			return false
 		}
+		d.change.Expired = append(d.change.Expired, item)
+		d.tally(item, -1)
+		return true
+	})
+}
+
+func (d *draft) noteExpiry(item *Item) {
+	if !item.ExpiresAt.IsZero() && (d.NextExpiry.IsZero() || item.ExpiresAt.Before(d.NextExpiry)) {
+		d.NextExpiry = item.ExpiresAt
+	}
+}
+
+// tally counts an item, if there is one, into the totals or out of them.
+func (d *draft) tally(item *Item, sign int) {
+	if item == nil {
+		return
+	}
+	d.Count, d.Bytes = d.Count+sign, d.Bytes+sign*item.Bytes()
+	if item.Sender != "" {
+		d.Gifts += sign
+	}
+}
+
+// about says what the operation being applied is about, for the history.
+func (d *draft) about(subject string) {
+	d.change.Operations[len(d.change.Operations)-1] += " " + subject
+}
+
+// find returns a known item, or nil.
+func (s *State) find(id string) *Item {
+	for _, item := range s.Items {
+		if item.ID == id {
+			return item
+		}
+	}
+	return nil
+}
+
+func (d *draft) item(id string) (*Item, error) {
+	if item := d.find(id); item != nil {
+		return item, nil
 	}
 	return nil, fault.New(fault.ItemNotFound, "the inventory holds no item %q", id)
 }
@@ -39,16 +88,31 @@ func (d *draft) item(id string) (*Item, error) {
 func (d *draft) stacksOf(prototype *prototypes.Prototype) []*Item {
 	var stacks []*Item
 	for _, item := range d.Items {
-		if item.PrototypeID == prototype.ID || slices.Contains(prototype.FormerIDs, item.PrototypeID) {
+		if item.isOf(prototype) {
 			stacks = append(stacks, item)
 		}
 	}
 	return stacks
 }
 
+func (i *Item) isOf(prototype *prototypes.Prototype) bool {
+	return i.PrototypeID == prototype.ID || slices.Contains(prototype.FormerIDs, i.PrototypeID)
+}
+
 func (d *draft) capacity() int {
 	container, _ := d.catalog.Container(d.change.Ref.Container)
-	return container.Capacity
+	return container.Capacity + d.ExtraCapacity
+}
+
+func (d *draft) freeSlots() int64 { return int64(max(d.capacity()-d.Count, 0)) }
+
+// needSlots refuses what does not fit. The label names it.
+func (d *draft) needSlots(slots int64, label string) error {
+	if slots <= d.freeSlots() {
+		return nil
+	}
+	return fault.New(fault.InventoryFull, "%s needs %d more slots in the %s of player %q, and %d of %d are free",
+		label, slots, d.change.Ref.Container, d.change.Ref.Player, d.freeSlots(), d.capacity())
 }
 
 // add puts an item in a new slot. One without an id is newly made.
@@ -60,7 +124,6 @@ func (d *draft) add(item Item) error {
 		item.ID = origin.ID(item.Seq)
 	}
 	d.Items = append(d.Items, &item)
-	d.Count++
 	return d.record(nil, &item)
 }
 
@@ -81,7 +144,6 @@ func (d *draft) setQuantity(item *Item, quantity int64) error {
 func (d *draft) drop(item *Item) error {
 	index := d.indexOf(item)
 	d.Items = slices.Delete(d.Items, index, index+1)
-	d.Count--
 	return d.record(item, nil)
 }
 
@@ -103,14 +165,12 @@ func (d *draft) record(before, after *Item) error {
 	if len(d.change.Items) > maxItemsPerChange {
 		return errChangeTooLarge
 	}
-	growth := 0
-	if before != nil {
-		growth -= before.Bytes()
+	bytes := d.Bytes
+	d.tally(before, -1)
+	if d.tally(after, 1); after != nil {
+		d.noteExpiry(after)
 	}
-	if after != nil {
-		growth += after.Bytes()
-	}
-	if d.Bytes += growth; growth > 0 && d.Bytes > MaxInventoryBytes {
+	if d.Bytes > bytes && d.Bytes > MaxInventoryBytes {
 		return fault.Limit("the inventory's items would take more than %d bytes", MaxInventoryBytes)
 	}
 	return nil
@@ -121,22 +181,22 @@ var maxItemsPerChange = MaxChangeBytes / (&Item{}).Bytes()
 
 var errChangeTooLarge = fault.Limit("one change touches at most %d bytes of items; split it", MaxChangeBytes)
 
-func (d *draft) finish() (*Change, error) {
+func (d *draft) finish() *Change {
 	d.change.Items = slices.DeleteFunc(d.change.Items, func(item ItemChange) bool { return item == ItemChange{} })
-	if d.change.Bytes() > MaxChangeBytes {
-		return nil, errChangeTooLarge
-	}
 	d.Version++
 	d.change.Version, d.change.Count = d.Version, d.Count
-	return d.change, nil
+	return d.change
 }
 
+// commit returns the inventory's next state. It shares no map with the last that it has changed.
 func (d *draft) commit() *State {
-	if name := d.change.Key.Name; name != "" {
-		if d.Receipts == nil {
-			d.Receipts = map[string]*Change{}
+	if names := d.change.Names(); names != nil {
+		receipts := make(map[string]*Change, len(d.Receipts)+len(names))
+		maps.Copy(receipts, d.Receipts)
+		for _, name := range names {
+			receipts[name] = d.change
 		}
-		d.Receipts[name] = d.change
+		d.Receipts = receipts
 	}
 	return &d.State
 }

@@ -23,12 +23,28 @@ type Item struct {
 	Quantity    int64
 	// Attributes are only those set on this item.
 	Attributes attr.Map
+	// ExpiresAt is when the item vanishes, or zero for never.
+	ExpiresAt time.Time
+	// Slot is where it is equipped, if it is.
+	Slot string
+	// Sender is the player who put it in a mailbox, if one did.
+	Sender string
+}
+
+// Expired reports whether the item's time has passed.
+func (i *Item) Expired(now time.Time) bool { return due(i.ExpiresAt, now) }
+
+func due(moment, now time.Time) bool { return !moment.IsZero() && !moment.After(now) }
+
+// stacksWith reports whether two items of one prototype differ in nothing that a stack must share.
+func (i *Item) stacksWith(other *Item) bool {
+	return i.ExpiresAt.Equal(other.ExpiresAt) && i.Sender == other.Sender && attr.Same(i.Attributes, other.Attributes)
 }
 
 // Bytes is what the item counts towards [MaxInventoryBytes].
 func (i *Item) Bytes() int {
 	const fixedFields = 96
-	return fixedFields + len(i.PrototypeID) + attr.Size(i.Attributes)
+	return fixedFields + len(i.PrototypeID) + len(i.Slot) + len(i.Sender) + attr.Size(i.Attributes)
 }
 
 // OwnAttributes returns Attributes, and never nil.
@@ -39,6 +55,14 @@ func (i *Item) OwnAttributes() attr.Map {
 	return i.Attributes
 }
 
+// EquippedIn returns Slot, or nil if the item is in none.
+func (i *Item) EquippedIn() *string {
+	if i.Slot == "" {
+		return nil
+	}
+	return &i.Slot
+}
+
 // State is what is known of one inventory.
 type State struct {
 	// Unknown is set when there is no such player.
@@ -47,10 +71,30 @@ type State struct {
 	LastSeq int64
 	Count   int
 	Bytes   int
+	// ExtraCapacity is this player's slots beyond the container's.
+	ExtraCapacity int
+	// Gifts counts the items with a Sender.
+	Gifts int
+	// NextExpiry is zero, or no later than any item's ExpiresAt. Once it has come, Items must be complete.
+	NextExpiry time.Time
+	// Balances has every currency that is held.
+	Balances map[string]int64
+	// Counters has at least those that the Need names.
+	Counters map[string]Counter
 	// Items has at least the items that the [Need] names, in order of Seq.
 	Items []*Item
-	// Receipts has the earlier changes made with the keys that the Need names.
+	// Receipts has the earlier changes that bear the keys and marks that the Need names.
 	Receipts map[string]*Change
+}
+
+// HasExpiry reports whether an item may have expired.
+func (s *State) HasExpiry(now time.Time) bool { return due(s.NextExpiry, now) }
+
+// Counter counts purchases within a period, or rolls since a rare drop.
+type Counter struct {
+	// Period is when the count began, in Unix seconds, or 0 if it never starts again.
+	Period int64
+	Count  int64
 }
 
 // States holds every inventory that some requests touch.
@@ -63,13 +107,43 @@ type Change struct {
 	At      time.Time
 	Actor   Actor
 	Reason  string
-	// Operations names what was asked for, in order.
+	// Operations names what was asked for, in order. A space and a subject, such as a shop's id, may follow a name.
 	Operations []string
 	// Items are in the order in which the operations touched them.
 	Items []ItemChange
+	// Expired are items that were already gone to every reader, and left the document with this change.
+	Expired  []*Item
+	Balances []BalanceChange
+	Counters []CounterChange
+	// CapacityAdded is the change in ExtraCapacity.
+	CapacityAdded int
 	// Count is the slots in use afterwards.
 	Count int
 	Key   Key
+	// Marks record, for ever, things that may happen only once: see [undoneMark] and [ImportRow].
+	Marks []string
+	// Links are the same request's changes to other inventories.
+	Links []Link
+	// TradeIDs are the trades that it offered or closed.
+	TradeIDs []string
+}
+
+// Link names one change.
+type Link struct {
+	Ref
+	Version int64
+}
+
+// BalanceChange is one balance before and after.
+type BalanceChange struct {
+	Currency      string
+	Before, After int64
+}
+
+// CounterChange is one counter before and after.
+type CounterChange struct {
+	Name          string
+	Before, After Counter
 }
 
 // ItemChange is one item before and after. Before is nil if it arrived, After if it left.
@@ -100,4 +174,12 @@ func (c *Change) Bytes() int {
 		}
 	}
 	return total
+}
+
+// Names lists the key and the marks by which the change can be found.
+func (c *Change) Names() []string {
+	if c.Key.Name == "" {
+		return c.Marks
+	}
+	return append([]string{c.Key.Name}, c.Marks...)
 }

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"slices"
+	"time"
 
 	"satchel/internal/attr"
 	"satchel/prototypes"
@@ -10,18 +11,27 @@ import (
 // Need says which parts of one inventory some requests must see to be decided.
 // Reading more than it names never changes an outcome.
 type Need struct {
-	ItemIDs []string
-	Stocks  []Stock
-	Rooms   []Room
-	// Keys are the names of idempotency keys.
+	// All asks for every item, and Equipped for those in equipment slots.
+	All, Equipped bool
+	// Provisional is set when what is needed depends on what is read: ask again, with that.
+	Provisional bool
+	Counters    []string
+	ItemIDs     []string
+	Stocks      []Stock
+	Rooms       []Room
+	// Keys are the names of idempotency keys and marks.
 	Keys []string
 
 	// granted is the quantity that all grants together could add to stacks.
 	granted int64
 }
 
+// MaxNamed is how many items a Need names before it asks for all.
+const MaxNamed = 64
+
 // Stock asks for the oldest stacks of some prototypes, enough to take Quantity from.
 type Stock struct {
+	// PrototypeIDs is nil for any.
 	PrototypeIDs []string
 	Quantity     int64
 }
@@ -29,8 +39,9 @@ type Stock struct {
 // Room asks for the stacks that a grant could add to.
 type Room struct {
 	PrototypeIDs []string
-	Attributes   attr.Map
 	MaxStack     int64
+	// Like has what the stacks must share with the grant, or is nil for any stack.
+	Like *Item
 }
 
 // StacksPerStock is how many stacks of each Stock are enough. Every stack holds at least one,
@@ -50,15 +61,20 @@ func (n *Need) StacksPerRoom() int64 { return n.StacksPerStock() + n.granted }
 // Needs has an entry for every inventory that some requests touch.
 type Needs map[Ref]*Need
 
-// Add includes what a prepared request needs.
-func (n Needs) Add(request *Request) {
+// Add includes what a prepared request needs at some time, given the states read so far, if any.
+func (n Needs) Add(request *Request, known States, now time.Time) {
+	for _, ref := range request.Refs() {
+		if need, state := n.of(ref), known[ref]; state != nil && state.HasExpiry(now) {
+			need.All = true
+		}
+	}
 	for _, part := range request.Parts {
 		need := n.of(part.Ref)
 		if request.key.Name != "" {
 			need.Keys = append(need.Keys, request.key.Name)
 		}
 		for _, operation := range part.Operations {
-			operation.need(&needer{Need: need, catalog: request.Catalog})
+			operation.need(&needer{need, n, part.Ref, request, request.Catalog, known, now})
 		}
 	}
 }
@@ -73,17 +89,34 @@ func (n Needs) of(ref Ref) *Need {
 // needer is an operation's means of adding to a Need.
 type needer struct {
 	*Need
+	all     Needs
+	ref     Ref
+	request *Request
 	catalog *prototypes.Catalog
+	known   States
+	now     time.Time
+}
+
+// in returns the needer of another inventory.
+func (n *needer) in(ref Ref) *needer {
+	other := *n
+	other.Need, other.ref = n.all.of(ref), ref
+	return &other
 }
 
 func (n *needer) item(id string) {
-	if !slices.Contains(n.ItemIDs, id) {
+	// Past a few, every item is read anyway; see MaxNamed.
+	if n.All = n.All || len(n.ItemIDs) > MaxNamed; !n.All && !slices.Contains(n.ItemIDs, id) {
 		n.ItemIDs = append(n.ItemIDs, id)
 	}
 }
 
 func (n *needer) stock(prototypeID string, quantity int64) {
-	ids := n.catalog.Resolve(prototypeID).StoredIDs()
+	n.stockOf(n.catalog.Resolve(prototypeID).StoredIDs(), quantity)
+}
+
+func (n *needer) stockOf(ids []string, quantity int64) {
+	quantity = min(quantity, attr.MaxSafeInt)
 	for i, stock := range n.Stocks {
 		if slices.Equal(stock.PrototypeIDs, ids) {
 			n.Stocks[i].Quantity = min(stock.Quantity+quantity, attr.MaxSafeInt)
@@ -93,13 +126,15 @@ func (n *needer) stock(prototypeID string, quantity int64) {
 	n.Stocks = append(n.Stocks, Stock{ids, quantity})
 }
 
-func (n *needer) room(prototypeID string, quantity int64, attributes attr.Map) {
-	prototype := n.catalog.Resolve(prototypeID)
+func (n *needer) room(prototype *prototypes.Prototype, like Item) {
 	if prototype.MaxStack <= 1 {
 		return
 	}
-	n.granted = min(n.granted+quantity, attr.MaxSafeInt)
-	room := Room{prototype.StoredIDs(), attributes, prototype.MaxStack}
+	n.granted = min(n.granted+like.Quantity, attr.MaxSafeInt)
+	n.addRoom(Room{prototype.StoredIDs(), prototype.MaxStack, &like})
+}
+
+func (n *needer) addRoom(room Room) {
 	if !slices.ContainsFunc(n.Rooms, room.equal) {
 		n.Rooms = append(n.Rooms, room)
 	}
@@ -107,5 +142,5 @@ func (n *needer) room(prototypeID string, quantity int64, attributes attr.Map) {
 
 func (r Room) equal(other Room) bool {
 	return r.MaxStack == other.MaxStack && slices.Equal(r.PrototypeIDs, other.PrototypeIDs) &&
-		attr.Same(r.Attributes, other.Attributes)
+		(r.Like == other.Like || r.Like != nil && other.Like != nil && r.Like.stacksWith(other.Like))
 }

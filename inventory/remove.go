@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"cmp"
+	"slices"
 
 	"satchel/internal/fault"
 )
@@ -44,7 +45,7 @@ func (r *RemoveItem) apply(d *draft) error {
 	prototype := d.catalog.Resolve(*r.PrototypeID)
 	stacks := d.stacksOf(prototype)
 	if prototype.Missing && len(stacks) == 0 {
-		return fault.New(fault.PrototypeNotFound, "the catalog has no prototype %q", prototype.ID)
+		return ErrNoPrototype(prototype.ID)
 	}
 	return d.consume(stacks, *r.Quantity, prototype.ID)
 }
@@ -78,6 +79,42 @@ func (d *draft) consume(stacks []*Item, quantity int64, label string) error {
 			return nil
 		}
 	}
-	return fault.New(fault.InsufficientQuantity, "%d of %q are needed, and the inventory holds %d",
-		quantity, label, quantity-missing)
+	return d.errQuantity(label, quantity, quantity-missing)
+}
+
+func (d *draft) errQuantity(label string, needed, held int64) error {
+	return fault.New(fault.InsufficientQuantity, "%d of %q are needed, and %s", needed, label, d.holds(held))
+}
+
+// RemoveItems destroys every item that matches, as at the end of a season. It may find none.
+type RemoveItems struct {
+	Where *Filter `json:"where"`
+	// Limit bounds the stacks removed, oldest first, for when all would be too large a change.
+	Limit *int `json:"limit,omitzero"`
+}
+
+// Name implements [Operation].
+func (*RemoveItems) Name() string { return "removeItems" }
+
+func (r *RemoveItems) check() error {
+	if r.Limit != nil {
+		return cmp.Or(checkQuantity("limit", int64(*r.Limit)), r.Where.Check())
+	}
+	return r.Where.Check()
+}
+
+func (*RemoveItems) need(n *needer) { n.All = true }
+
+func (r *RemoveItems) apply(d *draft) error {
+	matches := r.Where.Matcher(d.catalog)
+	doomed := slices.DeleteFunc(slices.Clone(d.Items), func(item *Item) bool { return !matches(item) })
+	if r.Limit != nil {
+		doomed = doomed[:min(*r.Limit, len(doomed))]
+	}
+	for _, item := range doomed {
+		if err := d.drop(item); err != nil {
+			return err
+		}
+	}
+	return nil
 }

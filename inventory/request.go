@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"slices"
 
 	"satchel/internal/attr"
@@ -20,6 +21,12 @@ type Request struct {
 	Parts   []Part
 	Options Options
 
+	// The store fills these in; see [Request.TradeIDs] and [Request.Offering].
+	Trades     map[string]*Trade
+	OpenOffers map[Ref]int
+	// Apart, if set, is the refusal for anything that would take a transaction.
+	Apart error
+
 	key Key
 }
 
@@ -34,10 +41,17 @@ type Part struct {
 type Actor struct {
 	ID   string
 	Role string
+	// Confined keeps the request within one player's inventories.
+	Confined bool
 }
 
-// PlayerRole is the Role of a player acting for themselves.
-const PlayerRole = "player"
+// Roles that the rules know.
+const (
+	// PlayerRole is that of a player acting for themselves.
+	PlayerRole = "player"
+	// JobRole is that of a job acting for whoever started it.
+	JobRole = "job"
+)
 
 // Options apply to a whole request.
 type Options struct {
@@ -57,6 +71,9 @@ type Key struct {
 	Permanent   bool
 }
 
+// Text returns the key as the caller sent it.
+func (k Key) Text() string { return k.Name[min(len(k.Name), 1):] }
+
 // Operation is one step of a request. Its JSON form goes into stored fingerprints,
 // so fields keep their JSON names and new ones are omitted when zero.
 type Operation interface {
@@ -67,6 +84,11 @@ type Operation interface {
 	check() error
 	need(*needer)
 	apply(*draft) error
+}
+
+// reaching is an Operation that touches inventories besides its own.
+type reaching interface {
+	reaches(request *Request, own Ref) []Ref
 }
 
 // Prepare refuses a malformed request and readies a sound one for [Needs.Add] and [States.Apply].
@@ -92,7 +114,41 @@ func (r *Request) Refs() []Ref {
 	for i, part := range r.Parts {
 		refs[i] = part.Ref
 	}
+	for own, operation := range Each[reaching](r) {
+		for _, ref := range operation.reaches(r, own) {
+			if len(refs) <= MaxInventories && !slices.Contains(refs, ref) {
+				refs = append(refs, ref)
+			}
+		}
+	}
 	return refs
+}
+
+// ErrTooManyInventories refuses a request whose Refs are more than MaxInventories.
+var ErrTooManyInventories = fault.Limit("one request touches at most %d inventories", MaxInventories)
+
+// Each yields the request's operations of one type, with the inventory that each is addressed to.
+func Each[T any](r *Request) iter.Seq2[Ref, T] {
+	return func(yield func(Ref, T) bool) {
+		for _, part := range r.Parts {
+			for _, operation := range part.Operations {
+				if typed, is := operation.(T); is && !yield(part.Ref, typed) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Keyed reports whether the request has an idempotency key.
+func (r *Request) Keyed() bool { return r.Options.IdempotencyKey != nil }
+
+// blame says which operation a refusal is about.
+func (r *Request) blame(err error, part, operation int) error {
+	if err = fault.AtOperation(err, operation); len(r.Parts) > 1 {
+		return fault.AtPart(err, part)
+	}
+	return err
 }
 
 var errNoOperations = fault.Invalid("there are no operations")
@@ -100,6 +156,9 @@ var errNoOperations = fault.Invalid("there are no operations")
 func (r *Request) checkParts() error {
 	if len(r.Parts) == 0 {
 		return errNoOperations
+	}
+	if len(r.Parts) > MaxInventories {
+		return ErrTooManyInventories
 	}
 	total := 0
 	for p, part := range r.Parts {
@@ -117,7 +176,7 @@ func (r *Request) checkParts() error {
 		}
 		for i, operation := range part.Operations {
 			if err := operation.check(); err != nil {
-				return fault.AtOperation(err, i)
+				return r.blame(err, p, i)
 			}
 		}
 	}
@@ -137,12 +196,19 @@ func (r *Request) prepareKey(name string) error {
 			}
 		}
 	}
-	kind := "s"
-	if r.Actor.Role == PlayerRole {
-		kind = "p"
-	}
-	r.key = Key{Name: kind + name, Fingerprint: [12]byte(hash.Sum(nil)), Permanent: r.Options.Permanent}
+	r.key = Key{Name: KeyName(r.Actor.Role, name), Fingerprint: [12]byte(hash.Sum(nil)), Permanent: r.Options.Permanent}
 	return nil
+}
+
+// KeyName returns the [Key.Name] of a key from a caller with some role.
+func KeyName(role, key string) string {
+	switch role {
+	case PlayerRole:
+		return "p" + key
+	case JobRole:
+		return "j" + key
+	}
+	return "s" + key
 }
 
 // CheckRef refuses a malformed player id and a container that the catalog does not declare.

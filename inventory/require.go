@@ -1,6 +1,8 @@
 package inventory
 
 import (
+	"cmp"
+
 	"satchel/internal/attr"
 	"satchel/internal/fault"
 )
@@ -14,7 +16,9 @@ type Require struct {
 // Name implements [Operation].
 func (*Require) Name() string { return "require" }
 
-func (r *Require) check() error { return CheckID("itemId", r.ItemID) }
+func (r *Require) check() error {
+	return cmp.Or(CheckID("itemId", r.ItemID), (&Filter{Attributes: r.Attributes}).Check())
+}
 
 func (r *Require) need(n *needer) { n.item(r.ItemID) }
 
@@ -23,11 +27,8 @@ func (r *Require) apply(d *draft) error {
 	if err != nil {
 		return fault.New(fault.ConditionFailed, "%v", err)
 	}
-	inherited := d.catalog.Resolve(item.PrototypeID).Attributes
-	for _, filter := range r.Attributes {
-		if !filter.Accepts(attr.Effective(inherited, item.Attributes, filter.Key)) {
-			return fault.New(fault.ConditionFailed, "the attribute %.140q of item %q does not match", filter.Key, r.ItemID)
-		}
+	if failed := unmet(r.Attributes, d.catalog.Resolve(item.PrototypeID), item); failed != nil {
+		return fault.New(fault.ConditionFailed, "the attribute %.140q of item %q does not match", failed.Key, r.ItemID)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"math/big"
+	"time"
 
 	"satchel/internal/attr"
 	"satchel/internal/fault"
@@ -19,6 +20,9 @@ type UpdateItem struct {
 	Max attr.Map `json:"max,omitempty"`
 	// RemoveAtZero names an attribute that removes the item when it ends at 0 or less.
 	RemoveAtZero *string `json:"removeAtZero,omitzero"`
+	// ExpiresAt gives the item a new time to vanish, and NeverExpires takes its time away.
+	ExpiresAt    *time.Time `json:"expiresAt,omitzero"`
+	NeverExpires bool       `json:"neverExpires,omitzero"`
 }
 
 // Name implements [Operation].
@@ -26,8 +30,11 @@ func (*UpdateItem) Name() string { return "updateItem" }
 
 func (u *UpdateItem) check() error {
 	edits := append(attr.Edits(u.Set, u.Unset), attr.Edits(u.Increment, nil)...)
-	if len(edits) == 0 && u.RemoveAtZero == nil {
-		return fault.Invalid("updateItem needs set, increment, unset or removeAtZero")
+	if len(edits) == 0 && u.RemoveAtZero == nil && u.ExpiresAt == nil && !u.NeverExpires {
+		return fault.Invalid("updateItem needs set, increment, unset, removeAtZero, expiresAt or neverExpires")
+	}
+	if u.ExpiresAt != nil && u.NeverExpires {
+		return fault.Invalid("updateItem takes expiresAt or neverExpires, not both")
 	}
 	if u.RemoveAtZero != nil {
 		if err := attr.CheckPath(*u.RemoveAtZero); err != nil {
@@ -75,6 +82,11 @@ func (u *UpdateItem) apply(d *draft) error {
 	updated := *item
 	if updated.Attributes, err = attr.Apply(item.Attributes, edits); err != nil {
 		return err
+	}
+	if u.ExpiresAt != nil || u.NeverExpires {
+		if updated.ExpiresAt, err = futureExpiry(u.ExpiresAt, d.now); err != nil {
+			return err
+		}
 	}
 	if u.RemoveAtZero != nil {
 		value, _ := attr.Effective(inherited, updated.Attributes, *u.RemoveAtZero)

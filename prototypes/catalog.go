@@ -20,6 +20,7 @@ type Catalog struct {
 	// searchTexts holds the folded id and names of each prototype, by Index.
 	searchTexts []string
 	anyHidden   bool
+	hasSettings bool
 	sortings    *lru.Cache[Order, func() sorting]
 	version     func() string
 	byTag       func() map[string][]*Prototype
@@ -190,6 +191,9 @@ func (c *Catalog) PlayerMay(action string) bool { return slices.Contains(c.setti
 
 // Settings returns the settings with their defaults filled in.
 func (c *Catalog) Settings() Settings { return c.settings }
+
+// HasSettings reports whether the files that the catalog was loaded from had any settings.
+func (c *Catalog) HasSettings() bool { return c.hasSettings }
 
 // Version returns a short hash of the content, whatever files it came from.
 func (c *Catalog) Version() string { return c.version() }

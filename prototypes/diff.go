@@ -182,7 +182,7 @@ func (d Difference) Empty() bool {
 // String lists the difference for a terminal and ends with a summary, without a final line break.
 func (d Difference) String() string {
 	if d.Empty() {
-		return "No changes."
+		return d.Summary()
 	}
 	var out strings.Builder
 	writeLines(&out, d.Added, func(id string) string { return "+ " + id })
@@ -199,9 +199,16 @@ func (d Difference) String() string {
 	if d.Reordered {
 		out.WriteString("* the prototypes are in another order\n")
 	}
-	fmt.Fprintf(&out, "Prototypes: %d added, %d removed, %d renamed, %d changed. Settings: %d changed.",
+	return out.String() + d.Summary()
+}
+
+// Summary counts the difference in one line.
+func (d Difference) Summary() string {
+	if d.Empty() {
+		return "No changes."
+	}
+	return fmt.Sprintf("Prototypes: %d added, %d removed, %d renamed, %d changed. Settings: %d changed.",
 		len(d.Added), len(d.Removed), len(d.Renamed), len(d.Changed), len(d.Settings))
-	return out.String()
 }
 
 func (c FieldChange) String() string {

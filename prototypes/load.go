@@ -83,6 +83,9 @@ func load(files fileSet) (*Catalog, []Reading, error) {
 		l.problems = append(l.problems, Problem{Message: "the folder holds no table of prototypes (CSV, TSV, XLSX, JSON or YAML)"})
 	}
 	catalog, err := l.build(l.settings.Settings, l.all)
+	if catalog != nil {
+		catalog.hasSettings = l.settingsName != ""
+	}
 	// The error shares this slice.
 	slices.SortStableFunc(l.problems, func(a, b Problem) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Row, b.Row))

@@ -1,8 +1,8 @@
 package prototypes
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -38,74 +38,45 @@ type Order struct {
 
 // Compare returns a negative number when a comes before b, and 0 only for equal ids.
 func (o Order) Compare(a, b *Prototype) int {
-	keyA, keyB := o.keyOf(a), o.keyOf(b)
-	return o.compareKeys(&keyA, &keyB)
+	return o.compare(&ranked{o.KeyOf(a), a}, &ranked{o.KeyOf(b), b})
 }
 
-type keyKind int8
+// KeyOf returns what the order compares of a prototype.
+func (o Order) KeyOf(p *Prototype) SortKey {
+	var value any
+	switch {
+	case o.Field == ByCatalog && p.Index >= 0:
+		value = int64(p.Index)
+	case o.Field == ByID:
+		return SortKey{Kind: textKey, Text: p.ID}
+	case o.Field == ByName:
+		value = p.LocalName(o.Locale)
+	case o.Field == ByCategory && p.Category != "":
+		value = p.Category
+	case o.Field == ByPrice && p.Price != nil:
+		value = *p.Price
+	case o.Field == ByAttribute:
+		value, _ = attr.Lookup(p.Attributes, o.Key)
+	}
+	return KeyOf(value)
+}
 
-const (
-	numberKey keyKind = iota
-	textKey
-	boolKey
-	absentKey
-)
+// After returns where, in a list in this order, the prototypes begin that follow a key and an id.
+func (o Order) After(list []*Prototype, key SortKey, id string) int {
+	place := &ranked{key, &Prototype{ID: id}}
+	return sort.Search(len(list), func(i int) bool { return o.compare(&ranked{o.KeyOf(list[i]), list[i]}, place) > 0 })
+}
 
-type sortKey struct {
-	kind   keyKind
-	number float64
-	// whole separates integers that are too large to differ as floats.
-	whole     int64
-	text      string
+type ranked struct {
+	key       SortKey
 	prototype *Prototype
 }
 
-func (o Order) keyOf(p *Prototype) sortKey {
-	key := sortKey{kind: absentKey, prototype: p}
-	switch {
-	case o.Field == ByCatalog && p.Index >= 0:
-		key.kind, key.whole = numberKey, int64(p.Index)
-	case o.Field == ByID:
-		key.kind, key.text = textKey, p.ID
-	case o.Field == ByName:
-		key.kind, key.text = textKey, fold(p.LocalName(o.Locale))
-	case o.Field == ByCategory && p.Category != "":
-		key.kind, key.text = textKey, fold(p.Category)
-	case o.Field == ByPrice && p.Price != nil:
-		key.kind, key.whole = numberKey, *p.Price
-	case o.Field == ByAttribute:
-		value, _ := attr.Lookup(p.Attributes, o.Key)
-		key.setValue(value)
+func (o Order) compare(a, b *ranked) int {
+	if order := a.key.Compare(&b.key, o.Descending); order != 0 {
+		return order
 	}
-	return key
-}
-
-func (k *sortKey) setValue(value any) {
-	switch typed := value.(type) {
-	case int64:
-		k.kind, k.number, k.whole = numberKey, float64(typed), typed
-	case float64:
-		k.kind, k.number = numberKey, typed
-	case string:
-		k.kind, k.text = textKey, fold(typed)
-	case bool:
-		k.kind = boolKey
-		if typed {
-			k.whole = 1
-		}
-	}
-}
-
-func (o Order) compareKeys(a, b *sortKey) int {
-	order := cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.number, b.number),
-		cmp.Compare(a.whole, b.whole), strings.Compare(a.text, b.text))
-	switch {
-	case order == 0:
-		return strings.Compare(a.prototype.ID, b.prototype.ID)
-	case o.Descending && a.kind != absentKey && b.kind != absentKey:
-		return -order
-	}
-	return order
+	return strings.Compare(a.prototype.ID, b.prototype.ID)
 }
 
 // sorting is a list in some order, with the Index of each member beside it.
@@ -115,11 +86,11 @@ type sorting struct {
 }
 
 func (o Order) sort(list []*Prototype) sorting {
-	keys := make([]*sortKey, len(list))
+	keys := make([]*ranked, len(list))
 	for i, p := range list {
-		keys[i] = new(o.keyOf(p))
+		keys[i] = &ranked{o.KeyOf(p), p}
 	}
-	slices.SortFunc(keys, o.compareKeys)
+	slices.SortFunc(keys, o.compare)
 	sorted := sorting{make([]*Prototype, len(list)), make([]int32, len(list))}
 	for i, key := range keys {
 		sorted.prototypes[i], sorted.indexes[i] = key.prototype, int32(key.prototype.Index)
@@ -139,9 +110,9 @@ func (c *Catalog) sorted(o Order) sorting {
 	if kept, found := c.sortings.Get(o); found {
 		return kept()
 	}
-	sort := sync.OnceValue(func() sorting { return o.sort(c.all) })
-	if earlier, found, _ := c.sortings.PeekOrAdd(o, sort); found {
+	sortAll := sync.OnceValue(func() sorting { return o.sort(c.all) })
+	if earlier, found, _ := c.sortings.PeekOrAdd(o, sortAll); found {
 		return earlier()
 	}
-	return sort()
+	return sortAll()
 }

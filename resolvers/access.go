@@ -3,6 +3,7 @@ package resolvers
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,45 +12,57 @@ import (
 	"satchel/graph"
 	"satchel/internal/auth"
 	"satchel/internal/fault"
+	"satchel/inventory"
+	"satchel/prototypes"
 )
 
 // rule decides whether a caller who is not an admin may use a root field.
 type rule func(call) error
 
 // access has a rule for every root field. A field without one is refused to all.
-// Nothing below a root field reaches another player's data, so nothing there needs a rule.
-var access = map[string]rule{
-	"Query.__schema":   anyone,
-	"Query.__type":     anyone,
-	"Query.prototype":  anyone,
-	"Query.prototypes": anyone,
-	"Query.players":    roles(auth.Support, auth.Server),
-	"Query.player":     readsPlayer("id"),
-	"Query.inventory":  readsPlayer("playerId"),
-
-	"Mutation.createPlayer": createsPlayer,
-	"Mutation.updatePlayer": roles(auth.Server),
-	"Mutation.apply":        changesInventory,
-	"Mutation.grantItem":    changesInventory,
-	"Mutation.removeItem":   changesInventory,
-	"Mutation.updateItem":   changesInventory,
-}
+// Below a root field, only the functions at the end of this file hold anything back.
+var access = func() map[string]rule {
+	staff := roles(auth.Support, auth.Server)
+	rules := map[string]rule{
+		"Query.player":                  readsPlayer("id"),
+		"Query.inventory":               readsPlayer("playerId"),
+		"Subscription.inventoryChanged": readsPlayer("playerId"),
+		"Mutation.createPlayer":         createsPlayer,
+	}
+	allow := func(root string, who rule, fields ...string) {
+		for _, field := range fields {
+			rules[root+"."+field] = who
+		}
+	}
+	allow("Query", anyone, "__schema", "__type", "viewer", "prototype", "prototypes", "catalog", "shops", "shop", "recipes", "bundles", "bundle")
+	allow("Query", staff, "players", "itemTrail", "catalogStatus", "catalogRevisions", "catalogDifference")
+	allow("Mutation", changesInventory, "apply", "revertChange", "restore", "grantItem", "updateItem", "replacePrototype",
+		"adjustBalance", "setBalance", "reclaimBalance", "adjustCapacity")
+	allow("Mutation", changesInventory, slices.Collect(maps.Keys(playerActions))...)
+	allow("Mutation", roles(auth.Server), "updatePlayer", "applyMany")
+	allow("Mutation", roles(), "erasePlayer", "createPrototype", "updatePrototype", "retirePrototype", "publishCatalog", "rollbackCatalog")
+	return rules
+}()
 
 // playerActions gives the word in the catalog's playerMay that opens an operation to players.
 // An operation that is not here is never open to them.
 var playerActions = map[string]string{
-	"removeItem": "remove",
+	"removeItem": "remove", "removeItems": "remove",
+	"buyItem": "buy", "sellItem": "sell", "craft": "craft", "openItem": "open",
+	"equip": "equip", "unequip": "equip",
+	"splitStack": "arrange", "mergeStacks": "arrange", "moveItem": "arrange",
+	"claimMail": "claim", "transfer": "transfer",
+	"offerTrade": "trade", "acceptTrade": "trade", "declineTrade": "trade", "cancelTrade": "trade",
 }
 
 // call is one use of a root field.
 type call struct {
 	auth.Caller
-	field     *graphql.FieldContext
-	playerMay func(action string) bool
+	field *graphql.FieldContext
 }
 
 func authorize(ctx context.Context, field *graphql.FieldContext) error {
-	c := call{auth.CallerOf(ctx), field, catalogOf(ctx).PlayerMay}
+	c := call{auth.CallerOf(ctx), field}
 	allows := access[field.Object+"."+field.Field.Name]
 	switch {
 	case allows == nil || !c.Role.Valid():
@@ -99,40 +112,74 @@ func changesInventory(c call) error {
 			return fault.Invalid("the role support must give options.reason")
 		}
 	case auth.Player:
-		return cmp.Or(c.owns("playerId"), c.playerMayApply())
+		return c.owns("playerId")
 	}
 	return nil
 }
 
-func (c call) playerMayApply() error {
-	inputs, isList := c.field.Args["operations"].([]graph.Operation)
-	if !isList {
-		return c.playerMayDo(c.field.Field.Name)
-	}
-	operations, err := operationsOf(inputs)
-	if err != nil {
-		return err
+// actorOf returns the caller as the rules see them. Support changes one player at a time.
+func actorOf(ctx context.Context) inventory.Actor {
+	caller := auth.CallerOf(ctx)
+	return inventory.Actor{ID: caller.ID, Role: string(caller.Role), Confined: caller.Role == auth.Support}
+}
+
+// authorizeOperations follows a root field's rule, and decides what a player may do to their own inventory.
+func authorizeOperations(ctx context.Context, request *inventory.Request) error {
+	if !isPlayer(ctx) {
+		return nil
 	}
 	// A list of nothing but conditions would still add a version.
-	verdict := c.forbidden()
-	for i, operation := range operations {
-		if operation.Name() == "require" {
-			continue
-		}
-		if verdict = c.playerMayDo(operation.Name()); verdict != nil {
-			return fault.AtOperation(verdict, i)
+	verdict := fault.New(fault.Forbidden, "the role player may not use apply without an operation that the catalog's playerMay lists")
+	for _, part := range request.Parts {
+		for i, operation := range part.Operations {
+			if operation.Name() == "require" {
+				continue
+			}
+			if verdict = playerMay(request.Catalog, part.Ref, operation); verdict != nil {
+				return fault.AtOperation(verdict, i)
+			}
 		}
 	}
 	return verdict
 }
 
-func (c call) playerMayDo(operation string) error {
-	action, open := playerActions[operation]
+func playerMay(catalog *prototypes.Catalog, own inventory.Ref, operation inventory.Operation) error {
+	name := operation.Name()
+	action, open := playerActions[name]
+	var into string
+	switch typed := operation.(type) {
+	case *inventory.MoveItem:
+		into = typed.ToContainer
+	case *inventory.Transfer:
+		if typed.ToPlayerID == own.Player {
+			action, into = "arrange", typed.ToContainer
+		}
+	}
 	switch {
 	case !open:
-		return fault.New(fault.Forbidden, "the role player may not use %s", operation)
-	case !c.playerMay(action):
-		return fault.New(fault.Forbidden, "the role player may not use %s: the catalog's playerMay does not list %s", operation, action)
+		return fault.New(fault.Forbidden, "the role player may not use %s", name)
+	case !catalog.PlayerMay(action):
+		return fault.New(fault.Forbidden, "the role player may not use %s: the catalog's playerMay does not list %s", name, action)
+	case into == prototypes.Mailbox || own.Container == prototypes.Mailbox && action != "remove":
+		return fault.New(fault.Forbidden, "a player's mailbox is not a container to use: mail is claimed into another, or removed")
 	}
 	return nil
 }
+
+func isPlayer(ctx context.Context) bool { return auth.CallerOf(ctx).Role == auth.Player }
+
+// maySee keeps unreleased prototypes out of players' listings.
+func maySee(ctx context.Context, p *prototypes.Prototype) bool { return !p.Hidden || !isPlayer(ctx) }
+
+// mayReadNotes keeps from a player the reason and key of a change that someone else made.
+func mayReadNotes(ctx context.Context, change *inventory.Change) bool {
+	return !isPlayer(ctx) || change.Actor.Role == inventory.PlayerRole && change.Actor.ID == auth.CallerOf(ctx).ID
+}
+
+// mayInspectWanted keeps a player from seeing another's item just by asking for it in a trade.
+func mayInspectWanted(ctx context.Context, trade *inventory.Trade) bool {
+	return !isPlayer(ctx) || trade.To.Player == auth.CallerOf(ctx).ID || trade.Status == inventory.TradeAccepted
+}
+
+// mayExplain keeps MongoDB's commands for admins.
+func mayExplain(ctx context.Context) bool { return auth.CallerOf(ctx).Role == auth.Admin }

@@ -80,7 +80,7 @@ func precompile(field selected) error {
 		}
 		children, err := field.children()
 		for i := 0; i < len(children) && err == nil; i++ {
-			if err = checkContainer(children[i]); err == nil && children[i].Field.Selections != nil {
+			if err = checkArguments(children[i]); err == nil && children[i].Field.Selections != nil {
 				err = precompile(children[i])
 			}
 		}
@@ -89,7 +89,13 @@ func precompile(field selected) error {
 	return err
 }
 
-func checkContainer(field selected) error {
+// checkArguments checks those that mean the same on every field.
+func checkArguments(field selected) error {
+	first, _ := field.Args["first"].(*int)
+	offset, _ := field.Args["offset"].(*int)
+	if _, err := pageOf([]int{}, first, offset); err != nil {
+		return err
+	}
 	if container, has := field.Args["container"].(string); has {
 		return inventory.CheckContainer(catalogOf(field.ctx), container)
 	}

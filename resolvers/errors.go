@@ -59,6 +59,9 @@ func (r *resolver) present(ctx context.Context, err error) *gqlerror.Error {
 	if refusal.Operation != nil {
 		presented.Extensions["operationIndex"] = *refusal.Operation
 	}
+	if refusal.Part != nil {
+		presented.Extensions["inventoryIndex"] = *refusal.Part
+	}
 	return presented
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/vektah/gqlparser/v2/validator/rules"
 
 	"satchel/graph"
+	"satchel/internal/livecatalog"
 	"satchel/store"
 )
 
@@ -34,7 +35,7 @@ var schema = func() *ast.Schema {
 }()
 
 // NewExecutor returns what runs GraphQL operations. Their contexts must carry an [auth.Caller].
-func NewExecutor(db *store.Store, catalogs Catalogs, log *slog.Logger) *executor.Executor {
+func NewExecutor(db *store.Store, catalogs livecatalog.Source, log *slog.Logger) *executor.Executor {
 	r := &resolver{store: db, catalogs: catalogs, log: log}
 	exec := executor.New(graph.NewExecutableSchema(graph.Config{Resolvers: r}))
 	exec.SetParserTokenLimit(MaxQueryTokens)
@@ -48,7 +49,7 @@ func NewExecutor(db *store.Store, catalogs Catalogs, log *slog.Logger) *executor
 	exec.Use(extension.Introspection{})
 	exec.Use(nullCheck{})
 	exec.AroundOperations(func(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
-		return next(r.withEdition(ctx))
+		return r.reportingEnd(explained(next))(r.withEdition(ctx))
 	})
 	exec.AroundFields(func(ctx context.Context, next graphql.Resolver) (any, error) {
 		if field := graphql.GetFieldContext(ctx); isRoot(field.Object) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
+	"satchel/graph"
 	"satchel/internal/fault"
 	"satchel/inventory"
 	"satchel/resolvers/model"
@@ -29,14 +30,28 @@ func compileInventory(field selected) (*inventoryPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	var selection store.Selection
+	selection := store.Selection{Catalog: catalogOf(field.ctx)}
 	slots := map[string]model.Slot{}
 	for _, child := range children {
 		switch child.name() {
-		case "version":
+		case "version", "history", "changes":
 			selection.Version = true
 		case "itemCount":
 			selection.Count = true
+		case "capacity":
+			selection.Capacity = true
+		case "balances":
+			selection.AllBalances = true
+		case "balance":
+			currency := argument[string](child, "currency")
+			selection.Balances, err = append(selection.Balances, currency), inventory.CheckID("currency", currency)
+		case "rollsSinceRare":
+			table := argument[string](child, "tableId")
+			if selection.Counters = append(selection.Counters, inventory.PityCounter(table)); selection.Catalog.LootTable(table) == nil {
+				err = fault.Invalid("the catalog has no loot table %.140q", table)
+			}
+		case "equipment":
+			slots[child.alias()], err = selectEquipment(child, &selection)
 		case "quantityOf":
 			slots[child.alias()], err = selectQuantity(child, &selection)
 		case "item":
@@ -86,6 +101,16 @@ func selectItems(field selected, selection *store.Selection) (model.Slot, error)
 	return model.Slot{Write: func(stored *store.Inventory) *model.Written { return write.of(stored.Page(index)) }}, err
 }
 
+func selectEquipment(field selected, selection *store.Selection) (model.Slot, error) {
+	window := store.Window{Where: &inventory.Filter{Equipped: new(true)}, Size: MaxPageSize}
+	write, err := compileItem(field, &window.Fields)
+	selection.Windows = append(selection.Windows, window)
+	catalog := selection.Catalog
+	return model.Slot{Index: len(selection.Windows) - 1, WriteItem: func(item store.Item) *model.Written {
+		return write.of(&joined{Item: &item, catalog: catalog})
+	}}, err
+}
+
 // loadInventory reads what a field of type Inventory selects. It does not look for the player.
 func (r *resolver) loadInventory(field selected, ref inventory.Ref) (*model.Inventory, error) {
 	plan, err := inventoryPlanOf(field)
@@ -105,7 +130,7 @@ func (r *resolver) loadPlanned(ctx context.Context, ref inventory.Ref, plan *inv
 		return nil, err
 	}
 	container, _ := catalog.Container(ref.Container)
-	return &model.Inventory{Ref: ref, Capacity: container.Capacity, Stored: stored, Slots: plan.slots}, nil
+	return &model.Inventory{Ref: ref, BaseCapacity: container.Capacity, Stored: stored, Slots: plan.slots}, nil
 }
 
 // playerExists costs nothing more when the inventory that was read has a document.
@@ -142,6 +167,23 @@ func (inventoryResolver) Item(ctx context.Context, of *model.Inventory, _ string
 	return slotOf(ctx, of).Write(of.Stored), nil
 }
 
-func (inventoryResolver) Items(ctx context.Context, of *model.Inventory, _ *int, _ *string, _ *int, _ *string, _ *int) (*model.Written, error) {
+func (inventoryResolver) Items(ctx context.Context, of *model.Inventory, _ *int, _ *string, _ *int, _ *string, _ *int, _ *inventory.Filter, _ []graph.ItemOrder) (*model.Written, error) {
 	return slotOf(ctx, of).Write(of.Stored), nil
+}
+
+func (inventoryResolver) Equipment(ctx context.Context, of *model.Inventory) (worn []model.Written, _ error) {
+	slot := slotOf(ctx, of)
+	for item := range of.Stored.Page(slot.Index).Items() {
+		worn = append(worn, *slot.WriteItem(*item))
+	}
+	return worn, nil
+}
+
+func (inventoryResolver) Balances(ctx context.Context, of *model.Inventory) (balances []inventory.Amount, _ error) {
+	held := of.Stored.Balances()
+	for _, currency := range catalogOf(ctx).Currencies() {
+		balances = append(balances, inventory.Amount{Currency: currency.ID, Amount: held[currency.ID]})
+		delete(held, currency.ID)
+	}
+	return append(balances, inventory.SortedAmounts(held)...), nil
 }

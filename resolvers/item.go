@@ -1,6 +1,8 @@
 package resolvers
 
 import (
+	"time"
+
 	"satchel/internal/attr"
 	"satchel/prototypes"
 	"satchel/resolvers/model"
@@ -50,6 +52,20 @@ func compileItem(field selected, fetch *store.ItemFields) (writer[*joined], erro
 		case "quantity":
 			fetch.Quantity = true
 			return func(out []byte, item *joined) []byte { return appendInt(out, item.Quantity) }, nil
+		case "expiresAt":
+			fetch.Expiry = true
+			return func(out []byte, item *joined) []byte {
+				if item.ExpiresAt.IsZero() {
+					return appendNull(out)
+				}
+				return append(item.ExpiresAt.AppendFormat(append(out, '"'), time.RFC3339Nano), '"')
+			}, nil
+		case "slot":
+			fetch.Slot = true
+			return func(out []byte, item *joined) []byte { return appendOptional(out, item.Slot) }, nil
+		case "sender":
+			fetch.Sender = true
+			return func(out []byte, item *joined) []byte { return appendOptional(out, item.Sender) }, nil
 		case "ownAttributes":
 			fetch.AllAttributes = true
 			return func(out []byte, item *joined) []byte { return model.AppendJSON(out, item.Attributes()) }, nil

@@ -3,9 +3,9 @@ package resolvers
 import (
 	"context"
 	"reflect"
+	"time"
 
 	"satchel/graph"
-	"satchel/internal/auth"
 	"satchel/internal/fault"
 	"satchel/inventory"
 	"satchel/resolvers/model"
@@ -13,22 +13,30 @@ import (
 
 // change sends operations on one inventory to the store.
 func (r *resolver) change(ctx context.Context, playerID, container string, options *graph.WriteOptions, operations ...inventory.Operation) (*model.Receipt, error) {
-	given, caller := orZero(options), auth.CallerOf(ctx)
-	outcome, err := r.store.Apply(ctx, &inventory.Request{
-		Actor:   inventory.Actor{ID: caller.ID, Role: string(caller.Role)},
-		Catalog: catalogOf(ctx),
-		Parts: []inventory.Part{{
-			Ref: inventory.Ref{Player: playerID, Container: container}, Operations: operations, IfVersion: given.IfVersion,
-		}},
-		Options: inventory.Options{
-			IdempotencyKey: given.IdempotencyKey, Permanent: orZero(given.Permanent),
-			Reason: orZero(given.Reason), DryRun: orZero(given.DryRun),
-		},
-	})
+	part := inventory.Part{Ref: inventory.Ref{Player: playerID, Container: container}, Operations: operations, IfVersion: orZero(options).IfVersion}
+	receipts, err := r.changeAll(ctx, orZero(options), part)
 	if err != nil {
 		return nil, err
 	}
-	return &model.Receipt{Change: outcome.Changes[0], Replayed: outcome.Replayed}, nil
+	return &receipts[0], nil
+}
+
+// changeAll is the one way from the API to a change. It returns a receipt for each part.
+func (r *resolver) changeAll(ctx context.Context, options graph.WriteOptions, parts ...inventory.Part) ([]model.Receipt, error) {
+	request := &inventory.Request{Actor: actorOf(ctx), Catalog: catalogOf(ctx), Parts: parts, Options: inventory.Options{
+		IdempotencyKey: options.IdempotencyKey, Permanent: orZero(options.Permanent),
+		Reason: orZero(options.Reason), DryRun: orZero(options.DryRun),
+	}}
+	if err := authorizeOperations(ctx, request); err != nil {
+		return nil, err
+	}
+	outcome, err := r.store.Apply(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return convert(outcome.Changes[:len(parts)], func(change *inventory.Change) model.Receipt {
+		return model.Receipt{Change: change, Replayed: outcome.Replayed, Planned: outcome.Trades}
+	}), nil
 }
 
 // operationsOf returns the one field that each input has. gqlgen enforces @oneOf on literals only.
@@ -57,16 +65,27 @@ func (r mutationResolver) Apply(ctx context.Context, playerID, container string,
 	return r.change(ctx, playerID, container, options, operations...)
 }
 
-func (r mutationResolver) GrantItem(ctx context.Context, playerID, container string, input inventory.GrantItem, options *graph.WriteOptions) (*model.Receipt, error) {
-	return r.change(ctx, playerID, container, options, &input)
+func (r mutationResolver) ApplyMany(ctx context.Context, inputs []graph.InventoryOperations, options *graph.WriteOptions) ([]model.Receipt, error) {
+	if orZero(options).IfVersion != nil {
+		return nil, fault.Invalid("applyMany takes ifVersion with each inventory, not in options")
+	}
+	parts := make([]inventory.Part, len(inputs))
+	for i, input := range inputs {
+		operations, err := operationsOf(input.Operations)
+		if err != nil {
+			return nil, fault.AtPart(err, i)
+		}
+		parts[i] = inventory.Part{Ref: inventory.Ref{Player: input.PlayerID, Container: input.Container}, Operations: operations, IfVersion: input.IfVersion}
+	}
+	return r.changeAll(ctx, orZero(options), parts...)
 }
 
-func (r mutationResolver) RemoveItem(ctx context.Context, playerID, container string, input inventory.RemoveItem, options *graph.WriteOptions) (*model.Receipt, error) {
-	return r.change(ctx, playerID, container, options, &input)
+func (r mutationResolver) RevertChange(ctx context.Context, playerID, container string, version int64, options *graph.WriteOptions) (*model.Receipt, error) {
+	return r.change(ctx, playerID, container, options, &inventory.Undo{Only: &version})
 }
 
-func (r mutationResolver) UpdateItem(ctx context.Context, playerID, container string, input inventory.UpdateItem, options *graph.WriteOptions) (*model.Receipt, error) {
-	return r.change(ctx, playerID, container, options, &input)
+func (r mutationResolver) Restore(ctx context.Context, playerID, container string, version *int64, at *time.Time, options *graph.WriteOptions) (*model.Receipt, error) {
+	return r.change(ctx, playerID, container, options, &inventory.Undo{Version: version, Time: at})
 }
 
 func (r receiptResolver) Inventory(ctx context.Context, receipt *model.Receipt) (*model.Inventory, error) {

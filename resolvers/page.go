@@ -2,12 +2,12 @@ package resolvers
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"strconv"
 	"strings"
 
 	"satchel/graph"
 	"satchel/internal/fault"
-	"satchel/resolvers/model"
 )
 
 // Page sizes, for every list.
@@ -28,6 +28,42 @@ func pageSize(name string, size *int) (int, error) {
 	return *size, nil
 }
 
+// pageOf answers first and offset on a list in memory.
+func pageOf[T any](all []T, first, offset *int) ([]T, error) {
+	size, err := pageSize("first", first)
+	if orZero(offset) < 0 {
+		return nil, errNegativeOffset
+	}
+	all = all[min(orZero(offset), len(all)):]
+	return all[:min(size, len(all))], err
+}
+
+var errNegativeOffset = fault.Invalid("offset cannot be negative")
+
+// valuesOf is pageOf for a list of pointers.
+func valuesOf[T any](all []*T, first, offset *int) ([]T, error) {
+	page, err := pageOf(all, first, offset)
+	return convert(page, orZero), err
+}
+
+func convert[From, To any](list []From, to func(From) To) []To {
+	converted := make([]To, len(list))
+	for i, element := range list {
+		converted[i] = to(element)
+	}
+	return converted
+}
+
+// trimPage cuts a list that was read with one element to spare, and says where the page lies.
+func trimPage[T any](found []T, size int, after *string, cursorOf func(T) *string) ([]T, *graph.PageInfo) {
+	page := found[:min(size, len(found))]
+	info := &graph.PageInfo{HasNextPage: len(found) > size, HasPreviousPage: after != nil}
+	if len(page) > 0 {
+		info.StartCursor, info.EndCursor = cursorOf(page[0]), cursorOf(page[len(page)-1])
+	}
+	return page, info
+}
+
 // cursorKind starts a cursor, so that one from another kind of list is refused.
 type cursorKind byte
 
@@ -35,6 +71,9 @@ const (
 	itemCursor      cursorKind = 'i'
 	playerCursor    cursorKind = 'p'
 	prototypeCursor cursorKind = 't'
+	sortedCursor    cursorKind = 's'
+	changeCursor    cursorKind = 'c'
+	tradeCursor     cursorKind = 'd'
 )
 
 func (k cursorKind) ofText(text string) *string {
@@ -51,6 +90,20 @@ func (k cursorKind) text(cursor *string) (string, error) {
 		return "", errBadCursor(*cursor)
 	}
 	return string(text), nil
+}
+
+func (k cursorKind) ofValue(value any) *string {
+	encoded, _ := json.Marshal(value) // Cursors hold strings and finite numbers.
+	return k.ofText(string(encoded))
+}
+
+// value reads what ofValue wrote, and leaves into as it is if there is no cursor.
+func (k cursorKind) value(cursor *string, into any) error {
+	text, err := k.text(cursor)
+	if text != "" && json.Unmarshal([]byte(text), into) != nil {
+		return errBadCursor(*cursor)
+	}
+	return err
 }
 
 func (k cursorKind) appendNumber(out []byte, number int64) []byte {
@@ -83,12 +136,6 @@ func errBadCursor(cursor string) error {
 
 // compilePageInfo returns a writer, and whether it shows the two flags and the cursors.
 func compilePageInfo(field selected) (write writer[graph.PageInfo], flags, cursors bool, err error) {
-	appendCursor := func(out []byte, cursor *string) []byte {
-		if cursor == nil {
-			return appendNull(out)
-		}
-		return model.AppendString(out, *cursor)
-	}
 	write, err = object(field, func(member selected) (writer[graph.PageInfo], error) {
 		switch member.name() {
 		case "hasNextPage":
@@ -99,10 +146,10 @@ func compilePageInfo(field selected) (write writer[graph.PageInfo], flags, curso
 			return func(out []byte, info graph.PageInfo) []byte { return strconv.AppendBool(out, info.HasPreviousPage) }, nil
 		case "startCursor":
 			cursors = true
-			return func(out []byte, info graph.PageInfo) []byte { return appendCursor(out, info.StartCursor) }, nil
+			return func(out []byte, info graph.PageInfo) []byte { return appendOptional(out, orZero(info.StartCursor)) }, nil
 		case "endCursor":
 			cursors = true
-			return func(out []byte, info graph.PageInfo) []byte { return appendCursor(out, info.EndCursor) }, nil
+			return func(out []byte, info graph.PageInfo) []byte { return appendOptional(out, orZero(info.EndCursor)) }, nil
 		}
 		return nil, errNoWriter(member)
 	})

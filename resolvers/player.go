@@ -10,6 +10,7 @@ import (
 
 	"satchel/graph"
 	"satchel/internal/attr"
+	"satchel/internal/auth"
 	"satchel/inventory"
 	"satchel/resolvers/model"
 	"satchel/store"
@@ -90,18 +91,9 @@ func (r queryResolver) Players(ctx context.Context, prefix *string, first *int, 
 	if err != nil {
 		return nil, err
 	}
-	page := &graph.PlayerConnection{
-		Nodes:    make([]model.Player, min(size, len(found))),
-		PageInfo: &graph.PageInfo{HasNextPage: len(found) > size, HasPreviousPage: after != nil},
-	}
-	for i := range page.Nodes {
-		page.Nodes[i] = model.Player{ID: found[i].ID, Stored: found[i]}
-	}
-	if len(page.Nodes) > 0 {
-		page.PageInfo.StartCursor = playerCursor.ofText(page.Nodes[0].ID)
-		page.PageInfo.EndCursor = playerCursor.ofText(page.Nodes[len(page.Nodes)-1].ID)
-	}
-	return page, nil
+	page, info := trimPage(found, size, after, func(p *store.Player) *string { return playerCursor.ofText(p.ID) })
+	nodes := convert(page, func(p *store.Player) model.Player { return model.Player{ID: p.ID, Stored: p} })
+	return &graph.PlayerConnection{Nodes: nodes, PageInfo: info}, nil
 }
 
 // compilePlayers returns the fields that any alias of a PlayerConnection's nodes selects.
@@ -137,6 +129,10 @@ func (r playerResolver) Inventory(ctx context.Context, player *model.Player, con
 	return r.loadInventory(current(ctx), inventory.Ref{Player: player.ID, Container: container})
 }
 
+func (r playerResolver) Mailbox(ctx context.Context, player *model.Player) (*model.Inventory, error) {
+	return r.loadInventory(current(ctx), inventory.Ref{Player: player.ID}.Mailbox())
+}
+
 func (r playerResolver) Inventories(ctx context.Context, player *model.Player) ([]model.Inventory, error) {
 	plan, err := inventoryPlanOf(current(ctx))
 	if err != nil {
@@ -170,6 +166,16 @@ func (r mutationResolver) UpdatePlayer(ctx context.Context, id string, input gra
 		return nil, err
 	}
 	return r.loadChangedPlayer(ctx, id)
+}
+
+func (r mutationResolver) ErasePlayer(ctx context.Context, id string) (*bool, error) {
+	existed, err := r.store.ErasePlayer(ctx, id, catalogOf(ctx))
+	return &existed, err
+}
+
+func (queryResolver) Viewer(ctx context.Context) (*graph.Viewer, error) {
+	caller := auth.CallerOf(ctx)
+	return &graph.Viewer{ID: caller.ID, Role: string(caller.Role), ExpiresAt: caller.Expires.UTC()}, nil
 }
 
 func (r *resolver) loadChangedPlayer(ctx context.Context, id string) (*model.Player, error) {

@@ -1,14 +1,13 @@
 package resolvers
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
-	"satchel/graph"
 	"satchel/internal/attr"
 	"satchel/inventory"
 	"satchel/prototypes"
@@ -40,12 +39,7 @@ func prototypeField(field selected) (writer[*prototype], error) {
 		locale := orZero(argument[*string](field, "locale"))
 		return func(out []byte, p *prototype) []byte { return model.AppendString(out, p.LocalName(locale)) }, nil
 	case "category":
-		return func(out []byte, p *prototype) []byte {
-			if p.Category == "" {
-				return appendNull(out)
-			}
-			return model.AppendString(out, p.Category)
-		}, nil
+		return func(out []byte, p *prototype) []byte { return appendOptional(out, p.Category) }, nil
 	case "tags":
 		return func(out []byte, p *prototype) []byte {
 			return appendList(out, slices.Values(p.Tags), model.AppendString)
@@ -61,6 +55,31 @@ func prototypeField(field selected) (writer[*prototype], error) {
 		return func(out []byte, p *prototype) []byte { return appendInt(out, p.MaxStack) }, nil
 	case "missing":
 		return func(out []byte, p *prototype) []byte { return strconv.AppendBool(out, p.Missing) }, nil
+	case "tradable":
+		return func(out []byte, p *prototype) []byte { return strconv.AppendBool(out, p.Tradable) }, nil
+	case "retired":
+		return func(out []byte, p *prototype) []byte { return strconv.AppendBool(out, p.Retired) }, nil
+	case "hidden":
+		return func(out []byte, p *prototype) []byte { return strconv.AppendBool(out, p.Hidden) }, nil
+	case "formerIds":
+		return func(out []byte, p *prototype) []byte {
+			return appendList(out, slices.Values(p.FormerIDs), model.AppendString)
+		}, nil
+	case "expiresIn":
+		return func(out []byte, p *prototype) []byte {
+			if p.Lifetime == 0 {
+				return appendNull(out)
+			}
+			return appendInt(out, int64(p.Lifetime/time.Second))
+		}, nil
+	case "names":
+		return func(out []byte, p *prototype) []byte {
+			names := attr.Map{}
+			for locale, name := range p.Names {
+				names[locale] = name
+			}
+			return model.AppendJSON(out, names)
+		}, nil
 	case "attributes":
 		keys := argument[[]string](field, "keys")
 		return func(out []byte, p *prototype) []byte {
@@ -83,60 +102,21 @@ func writePrototype(ctx context.Context, p *prototype) (*model.Written, error) {
 }
 
 func (queryResolver) Prototype(ctx context.Context, id string) (*model.Written, error) {
-	return writePrototype(ctx, catalogOf(ctx).Find(id))
+	found := catalogOf(ctx).Find(id)
+	if found == nil || !maySee(ctx, found) {
+		return nil, nil
+	}
+	return writePrototype(ctx, found)
 }
 
 func (itemChangeResolver) Prototype(ctx context.Context, change *inventory.ItemChange) (*model.Written, error) {
 	return writePrototype(ctx, catalogOf(ctx).Resolve(change.Item().PrototypeID))
 }
 
-// prototypePage is some of a list of prototypes.
-type prototypePage struct {
-	all        []*prototype
-	start, end int
+func (itemSnapshotResolver) Prototype(ctx context.Context, item *inventory.Item) (*model.Written, error) {
+	return writePrototype(ctx, catalogOf(ctx).Resolve(item.PrototypeID))
 }
 
-func (queryResolver) Prototypes(ctx context.Context, first *int, after *string) (*model.Written, error) {
-	size, sizeErr := pageSize("first", first)
-	afterID, cursorErr := prototypeCursor.text(after)
-	write, writeErr := compiled(current(ctx), 'T', compilePrototypes)
-	if err := cmp.Or(sizeErr, cursorErr, writeErr); err != nil {
-		return nil, err
-	}
-	page := prototypePage{all: catalogOf(ctx).All()}
-	if after != nil {
-		previous := catalogOf(ctx).Find(afterID)
-		if previous == nil {
-			return nil, errBadCursor(*after)
-		}
-		page.start = previous.Index + 1
-	}
-	page.end = min(page.start+size, len(page.all))
-	return write.of(page), nil
-}
-
-func compilePrototypes(field selected) (writer[prototypePage], error) {
-	return object(field, func(member selected) (writer[prototypePage], error) {
-		switch member.name() {
-		case "totalCount":
-			return func(out []byte, page prototypePage) []byte { return appendInt(out, len(page.all)) }, nil
-		case "nodes":
-			write, err := compilePrototype(member)
-			return func(out []byte, page prototypePage) []byte {
-				return appendList(out, slices.Values(page.all[page.start:page.end]), write)
-			}, err
-		case "pageInfo":
-			write, _, _, err := compilePageInfo(member)
-			return func(out []byte, page prototypePage) []byte { return write(out, page.info()) }, err
-		}
-		return nil, errNoWriter(member)
-	})
-}
-
-func (p prototypePage) info() graph.PageInfo {
-	info := graph.PageInfo{HasPreviousPage: p.start > 0, HasNextPage: p.end < len(p.all)}
-	if p.start < p.end {
-		info.StartCursor, info.EndCursor = prototypeCursor.ofText(p.all[p.start].ID), prototypeCursor.ofText(p.all[p.end-1].ID)
-	}
-	return info
+func (prototypeQuantityResolver) Prototype(ctx context.Context, kind *inventory.Kind) (*model.Written, error) {
+	return writePrototype(ctx, catalogOf(ctx).Resolve(kind.PrototypeID))
 }

@@ -7,39 +7,62 @@ import (
 	"log/slog"
 	"sync/atomic"
 
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
 	"satchel/graph"
+	"satchel/internal/livecatalog"
 	"satchel/prototypes"
 	"satchel/store"
 )
 
-// Catalogs gives the catalog in force. Each request asks once.
-type Catalogs interface {
-	Current() *prototypes.Catalog
-}
-
 // resolver is the root of the generated executor.
 type resolver struct {
 	store    *store.Store
-	catalogs Catalogs
+	catalogs livecatalog.Source
 	log      *slog.Logger
 	edition  atomic.Pointer[edition]
 }
 
 type (
-	queryResolver      struct{ *resolver }
-	mutationResolver   struct{ *resolver }
-	playerResolver     struct{ *resolver }
-	inventoryResolver  struct{ *resolver }
-	receiptResolver    struct{ *resolver }
-	itemChangeResolver struct{ *resolver }
+	queryResolver             struct{ *resolver }
+	mutationResolver          struct{ *resolver }
+	subscriptionResolver      struct{ *resolver }
+	playerResolver            struct{ *resolver }
+	inventoryResolver         struct{ *resolver }
+	receiptResolver           struct{ *resolver }
+	itemChangeResolver        struct{ *resolver }
+	itemSnapshotResolver      struct{ *resolver }
+	pastInventoryResolver     struct{ *resolver }
+	prototypeQuantityResolver struct{ *resolver }
+	catalogResolver           struct{ *resolver }
+	shopResolver              struct{ *resolver }
+	offerResolver             struct{ *resolver }
+	goodsResolver             struct{ *resolver }
+	bundleResolver            struct{ *resolver }
+	lootTableResolver         struct{ *resolver }
+	oddsResolver              struct{ *resolver }
 )
 
-func (r *resolver) Query() graph.QueryResolver           { return queryResolver{r} }
-func (r *resolver) Mutation() graph.MutationResolver     { return mutationResolver{r} }
-func (r *resolver) Player() graph.PlayerResolver         { return playerResolver{r} }
-func (r *resolver) Inventory() graph.InventoryResolver   { return inventoryResolver{r} }
-func (r *resolver) Receipt() graph.ReceiptResolver       { return receiptResolver{r} }
-func (r *resolver) ItemChange() graph.ItemChangeResolver { return itemChangeResolver{r} }
+func (r *resolver) Query() graph.QueryResolver                 { return queryResolver{r} }
+func (r *resolver) Mutation() graph.MutationResolver           { return mutationResolver{r} }
+func (r *resolver) Subscription() graph.SubscriptionResolver   { return subscriptionResolver{r} }
+func (r *resolver) Player() graph.PlayerResolver               { return playerResolver{r} }
+func (r *resolver) Inventory() graph.InventoryResolver         { return inventoryResolver{r} }
+func (r *resolver) Receipt() graph.ReceiptResolver             { return receiptResolver{r} }
+func (r *resolver) ItemChange() graph.ItemChangeResolver       { return itemChangeResolver{r} }
+func (r *resolver) ItemSnapshot() graph.ItemSnapshotResolver   { return itemSnapshotResolver{r} }
+func (r *resolver) PastInventory() graph.PastInventoryResolver { return pastInventoryResolver{r} }
+func (r *resolver) PrototypeQuantity() graph.PrototypeQuantityResolver {
+	return prototypeQuantityResolver{r}
+}
+func (r *resolver) Catalog() graph.CatalogResolver     { return catalogResolver{r} }
+func (r *resolver) Shop() graph.ShopResolver           { return shopResolver{r} }
+func (r *resolver) Offer() graph.OfferResolver         { return offerResolver{r} }
+func (r *resolver) Goods() graph.GoodsResolver         { return goodsResolver{r} }
+func (r *resolver) Bundle() graph.BundleResolver       { return bundleResolver{r} }
+func (r *resolver) LootTable() graph.LootTableResolver { return lootTableResolver{r} }
+func (r *resolver) Odds() graph.OddsResolver           { return oddsResolver{r} }
 
 // These types are [model.Written], so gqlgen parses their arguments but never resolves their fields.
 
@@ -55,16 +78,24 @@ type editionKey struct{}
 func catalogOf(ctx context.Context) *prototypes.Catalog { return editionOf(ctx).catalog }
 
 func editionOf(ctx context.Context) *edition {
-	return ctx.Value(editionKey{}).(*edition) //nolint:forcetypeassert // every operation is given one
+	return ctx.Value(editionKey{}).(func() *edition)() //nolint:forcetypeassert // every operation is given one
 }
 
-// withEdition pins the current catalog to a request.
+// withEdition pins the current catalog to a request. A subscription lasts, so it follows the catalog.
 func (r *resolver) withEdition(ctx context.Context) context.Context {
+	if graphql.GetOperationContext(ctx).Operation.Operation == ast.Subscription {
+		return context.WithValue(ctx, editionKey{}, r.currentEdition)
+	}
+	pinned := r.currentEdition()
+	return context.WithValue(ctx, editionKey{}, func() *edition { return pinned })
+}
+
+func (r *resolver) currentEdition() *edition {
 	current, catalog := r.edition.Load(), r.catalogs.Current()
 	if current == nil || current.catalog != catalog {
 		current = newEdition(catalog)
 		r.edition.Store(current)
 		forgetPrototypes()
 	}
-	return context.WithValue(ctx, editionKey{}, current)
+	return current
 }

@@ -67,6 +67,14 @@ func appendInt[N int | int64](out []byte, number N) []byte {
 
 func appendNull(out []byte) []byte { return append(out, "null"...) }
 
+// appendOptional appends text, or null if it is empty.
+func appendOptional[Text string | []byte](out []byte, text Text) []byte {
+	if len(text) == 0 {
+		return appendNull(out)
+	}
+	return model.AppendString(out, text)
+}
+
 // typedAttribute compiles int, float, string and bool, which items and prototypes share.
 func typedAttribute[T any](field selected, lookup func(T, string) any) (writer[T], error) {
 	var fits func(any) bool

@@ -26,6 +26,7 @@ const (
 const (
 	chunkLast     = "v"
 	chunkEntries  = "h"
+	chunkTime     = "t" // of the last entry
 	receiptEntry  = "e"
 	receiptExpiry = "x"
 )
@@ -76,7 +77,7 @@ func (s *Store) archive(records []*record) error {
 		}
 		if entries != nil {
 			chunks = append(chunks, newerOnly(chunkID(r.ref, r.archived+1), chunkLast, r.copied.through,
-				doc("$set", doc(chunkLast, r.copied.through, chunkEntries, entries))))
+				doc("$set", doc(chunkLast, r.copied.through, chunkTime, moment(field(entries[len(entries)-1], entryTime)), chunkEntries, entries))))
 		}
 	}
 	var copies errgroup.Group
@@ -91,6 +92,12 @@ func newerOnly(id, versionField string, version int64, update bson.D) mongo.Writ
 }
 
 func appendReceipt(receipts []mongo.WriteModel, ref inventory.Ref, entry bson.Raw) []mongo.WriteModel {
+	version := integer(field(entry, entryVersion))
+	// A mark needs only to be found, and one change can have thousands.
+	for _, mark := range decodeTexts(field(entry, entryMarks)) {
+		receipts = append(receipts, newerOnly(receiptID(ref, mark), receiptEntry+"."+entryVersion, version,
+			doc("$set", doc(receiptEntry, doc(entryVersion, version, entryMarks, bson.A{mark})))))
+	}
 	key := text(field(entry, entryKey))
 	if key == nil {
 		return receipts
@@ -102,7 +109,6 @@ func appendReceipt(receipts []mongo.WriteModel, ref inventory.Ref, entry bson.Ra
 	} else {
 		m.unset(receiptExpiry)
 	}
-	version := integer(field(entry, entryVersion))
 	return append(receipts, newerOnly(receiptID(ref, string(key)), receiptEntry+"."+entryVersion, version, m.document()))
 }
 
@@ -139,7 +145,7 @@ func (s *Store) readReceipts(records []*record) error {
 	var lookups []lookup
 	var askers []*record
 	for _, r := range records {
-		if r.archived == 0 {
+		if r.archived == r.erasedAt {
 			continue
 		}
 		for _, key := range slices.Compact(slices.Sorted(slices.Values(r.need.Keys))) {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
@@ -154,4 +155,12 @@ func text(value bsoncore.Value) []byte {
 		return nil
 	}
 	return value.Data[4 : len(value.Data)-1]
+}
+
+// moment returns a time, or zero for an absent one.
+func moment(value bsoncore.Value) time.Time {
+	if at, is := value.TimeOK(); is {
+		return at.UTC()
+	}
+	return time.Time{}
 }

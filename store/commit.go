@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -17,9 +18,39 @@ func (s *Store) Apply(ctx context.Context, request *inventory.Request) (inventor
 	if err := request.Prepare(); err != nil {
 		return inventory.Outcome{}, err
 	}
-	j := &job{request: request, refs: request.Refs(), done: make(chan answer, 1)}
-	if len(j.refs) > 1 && !s.replicated {
-		return inventory.Outcome{}, errNeedsReplicaSet("changing several inventories at once")
+	for attempt := 1; ; attempt++ {
+		if err := s.gather(ctx, request); err != nil {
+			return inventory.Outcome{}, unavailableIfPassing(err)
+		}
+		outcome, err := s.submit(ctx, request)
+		if attempt == maxRestoreAttempts || !errors.Is(err, inventory.ErrStalePast) {
+			return outcome, err
+		}
+	}
+}
+
+const maxRestoreAttempts = 5
+
+// gather reads what decides which inventories a request touches.
+func (s *Store) gather(ctx context.Context, request *inventory.Request) (err error) {
+	if !s.replicated {
+		request.Apart = errNeedsReplicaSet("a trade, or changing several inventories at once,")
+	}
+	for own, undo := range inventory.Each[*inventory.Undo](request) {
+		if undo.Past, err = s.past(ctx, own, undo); err != nil {
+			return err
+		}
+	}
+	if ids := request.TradeIDs(); ids != nil {
+		request.Trades, err = s.tradesByID(ctx, ids)
+	}
+	return err
+}
+
+func (s *Store) submit(ctx context.Context, request *inventory.Request) (inventory.Outcome, error) {
+	j := &job{request: request, refs: request.Refs(), done: make(chan answer, 1), trace: traceOf(ctx)}
+	if len(j.refs) > inventory.MaxInventories {
+		return inventory.Outcome{}, inventory.ErrTooManyInventories
 	}
 	if !s.queue.add(j) {
 		return inventory.Outcome{}, fault.New(fault.Unavailable, "too many changes are waiting; retry shortly")
@@ -35,6 +66,30 @@ func (s *Store) Apply(ctx context.Context, request *inventory.Request) (inventor
 	}
 	j.abandoned.Store(true)
 	return inventory.Outcome{}, errUnavailable
+}
+
+// Preview returns the refusal that each request would get now, or nil. All must touch only one, the same, inventory.
+func (s *Store) Preview(ctx context.Context, requests []*inventory.Request) ([]error, error) {
+	jobs := make([]*job, len(requests))
+	for i, request := range requests {
+		request.Options.DryRun = true
+		if err := request.Prepare(); err != nil {
+			return nil, err
+		}
+		jobs[i] = &job{request: request, refs: request.Refs()}
+	}
+	groups := groupJobs(jobs)
+	if err := s.readGroups(ctx, s.fetch, groups); err != nil {
+		return nil, unavailableIfPassing(err)
+	}
+	var refusals []error
+	for _, g := range groups {
+		g.plan()
+		for _, planned := range g.answers {
+			refusals = append(refusals, planned.err)
+		}
+	}
+	return refusals, nil
 }
 
 func errNeedsReplicaSet(what string) error {
@@ -80,8 +135,9 @@ func (s *Store) planAndWrite(groups []*group) {
 		}
 		switch changed := g.changed(); {
 		case len(changed) == 0:
+			s.sweepIfErased(g)
 			s.finish(g)
-		case len(g.records) == 1:
+		case len(changed) == 1 && g.trades == nil:
 			single = append(single, g)
 		default:
 			linked = append(linked, g)
@@ -120,6 +176,7 @@ func (s *Store) finish(groups ...*group) {
 // replan returns to the queue a group whose update did not, and never will, match.
 func (s *Store) replan(g *group) {
 	g.miss()
+	s.sweepIfErased(g)
 	s.queue.release(g)
 }
 

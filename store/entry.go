@@ -25,14 +25,20 @@ const (
 	entryKey         = "k"
 	entryFingerprint = "f"
 	entryPermanent   = "p"
+	entryExpired     = "x"
+	entryBalances    = "b" // each [currency, before, after]
+	entryCounters    = "u" // each [name, period before, count before, period after, count after]
+	entryCapacity    = "s"
+	entryMarks       = "m"
+	entryLinks       = "l" // each [player, container, version]
+	entryTrades      = "d"
 )
 
-// The fields of one item in an entry. An item that stayed has before and what changed.
+// The fields of one item in an entry. An item that stayed has its attributes in before, and only the edits to them beside after.
 const (
-	changeBefore   = "b"
-	changeAfter    = "a"
-	changeQuantity = "q"
-	changeEdits    = "e" // each [path, value], or [path] for a removal
+	changeBefore = "b"
+	changeAfter  = "a"
+	changeEdits  = "e" // each [path, value], or [path] for a removal
 )
 
 func encodeEntry(change *inventory.Change, commit int64, origin *inventory.Origin) bson.Raw {
@@ -47,6 +53,21 @@ func encodeEntry(change *inventory.Change, commit int64, origin *inventory.Origi
 	out = appendList(out, entryItems, change.Items, func(out []byte, key string, item inventory.ItemChange) []byte {
 		return appendItemChange(out, key, item, origin)
 	})
+	out = appendList(out, entryExpired, change.Expired, func(out []byte, key string, item *inventory.Item) []byte {
+		return appendItem(out, key, item, origin)
+	})
+	out = appendTuples(out, entryBalances, change.Balances, func(b inventory.BalanceChange) []any {
+		return []any{b.Currency, b.Before, b.After}
+	})
+	out = appendTuples(out, entryCounters, change.Counters, func(c inventory.CounterChange) []any {
+		return []any{c.Name, c.Before.Period, c.Before.Count, c.After.Period, c.After.Count}
+	})
+	out = appendTuples(out, entryLinks, change.Links, func(l inventory.Link) []any { return []any{l.Player, l.Container, l.Version} })
+	out = appendList(out, entryMarks, change.Marks, bsoncore.AppendStringElement)
+	out = appendList(out, entryTrades, change.TradeIDs, bsoncore.AppendStringElement)
+	if change.CapacityAdded != 0 {
+		out = appendInt(out, entryCapacity, int64(change.CapacityAdded))
+	}
 	if commit != 0 {
 		out = bsoncore.AppendInt64Element(out, entryCommit, commit)
 	}
@@ -80,6 +101,29 @@ func appendList[T any](out []byte, key string, list []T, appendElement func([]by
 	return finish(out, start)
 }
 
+func appendTuples[T any](out []byte, key string, list []T, tuple func(T) []any) []byte {
+	return appendList(out, key, list, func(out []byte, key string, element T) []byte { return appendAttribute(out, key, tuple(element)) })
+}
+
+// decodeTuples reads what appendTuples wrote.
+func decodeTuples[T any](list bsoncore.Value, decode func(tuple []bsoncore.Value) T) (decoded []T) {
+	for _, stored := range elements(list.Data) {
+		var tuple []bsoncore.Value
+		for _, value := range elements(stored.Data) {
+			tuple = append(tuple, value)
+		}
+		decoded = append(decoded, decode(tuple))
+	}
+	return decoded
+}
+
+func decodeTexts(list bsoncore.Value) (texts []string) {
+	for _, value := range elements(list.Data) {
+		texts = append(texts, value.StringValue())
+	}
+	return texts
+}
+
 func appendItemChange(out []byte, key string, change inventory.ItemChange, origin *inventory.Origin) []byte {
 	start, out := bsoncore.AppendDocumentElementStart(out, key)
 	if change.Before == nil {
@@ -87,7 +131,9 @@ func appendItemChange(out []byte, key string, change inventory.ItemChange, origi
 	}
 	out = appendItem(out, changeBefore, change.Before, origin)
 	if change.After != nil {
-		out = appendInt(out, changeQuantity, change.After.Quantity)
+		bare := *change.After
+		bare.Attributes = nil
+		out = appendItem(out, changeAfter, &bare, origin)
 		out = appendList(out, changeEdits, attr.Diff(change.Before.Attributes, change.After.Attributes), appendEdit)
 	}
 	return finish(out, start)
@@ -116,9 +162,32 @@ func decodeEntry(entry []byte, ref inventory.Ref, origin *inventory.Origin) (*in
 		case entryReason:
 			change.Reason = value.StringValue()
 		case entryOperations:
-			for _, name := range elements(value.Data) {
-				change.Operations = append(change.Operations, name.StringValue())
+			change.Operations = decodeTexts(value)
+		case entryMarks:
+			change.Marks = decodeTexts(value)
+		case entryTrades:
+			change.TradeIDs = decodeTexts(value)
+		case entryCapacity:
+			change.CapacityAdded = int(integer(value))
+		case entryExpired:
+			for _, stored := range elements(value.Data) {
+				change.Expired = append(change.Expired, decodeItem(stored.Data, origin))
 			}
+		case entryBalances:
+			change.Balances = decodeTuples(value, func(t []bsoncore.Value) inventory.BalanceChange {
+				return inventory.BalanceChange{Currency: t[0].StringValue(), Before: integer(t[1]), After: integer(t[2])}
+			})
+		case entryCounters:
+			change.Counters = decodeTuples(value, func(t []bsoncore.Value) inventory.CounterChange {
+				return inventory.CounterChange{
+					Name: t[0].StringValue(), Before: inventory.Counter{Period: integer(t[1]), Count: integer(t[2])},
+					After: inventory.Counter{Period: integer(t[3]), Count: integer(t[4])},
+				}
+			})
+		case entryLinks:
+			change.Links = decodeTuples(value, func(t []bsoncore.Value) inventory.Link {
+				return inventory.Link{Ref: inventory.Ref{Player: t[0].StringValue(), Container: t[1].StringValue()}, Version: integer(t[2])}
+			})
 		case entryCount:
 			change.Count = int(integer(value))
 		case entryItems:
@@ -145,17 +214,15 @@ func decodeItemChange(stored []byte, origin *inventory.Origin) (change inventory
 	if before := field(stored, changeBefore).Data; before != nil {
 		change.Before = decodeItem(before, origin)
 	}
-	quantity := integer(field(stored, changeQuantity))
-	if quantity == 0 {
+	if change.Before == nil || change.After == nil {
 		return change, nil
 	}
-	var edits []attr.Edit
-	for _, pair := range elements(field(stored, changeEdits).Data) {
-		value := field(pair.Data, "1")
-		edits = append(edits, attr.Edit{Path: string(text(field(pair.Data, "0"))), Value: decodeAttribute(value), Remove: value.Type == 0})
-	}
-	after := *change.Before
-	after.Quantity, change.After = quantity, &after
-	after.Attributes, err = attr.Apply(after.Attributes, edits)
+	edits := decodeTuples(field(stored, changeEdits), func(t []bsoncore.Value) attr.Edit {
+		if len(t) == 1 {
+			return attr.Edit{Path: t[0].StringValue(), Remove: true}
+		}
+		return attr.Edit{Path: t[0].StringValue(), Value: decodeAttribute(t[1])}
+	})
+	change.After.Attributes, err = attr.Apply(change.Before.Attributes, edits)
 	return change, err
 }

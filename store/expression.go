@@ -40,7 +40,9 @@ func withArguments(expression any) bson.D {
 func positionOf(items, key string) bson.D {
 	bySeq := op("$indexOfArray", items+"."+itemSeq, key+"."+itemSeq)
 	byID := op("$indexOfArray", mapEach(items, "e", "$$e."+itemID), key+"."+itemID)
-	return let("at", bySeq, op("$cond", op("$gte", "$$at", 0), "$$at", byID))
+	// An item that was made elsewhere has its own id, whatever its Seq.
+	madeHere := let("e", op("$arrayElemAt", items, "$$at"), op("$not", "$$e."+itemID))
+	return let("at", bySeq, op("$cond", op("$and", op("$gte", "$$at", 0), madeHere), "$$at", byID))
 }
 
 // quantityOf is the quantity of the item in a variable.
@@ -52,4 +54,13 @@ func mustMarshal(d bson.D) bson.Raw {
 		panic(err) // Every key was checked on its way in.
 	}
 	return raw
+}
+
+// including is the projection of some stored fields.
+func including(paths ...string) bson.D {
+	projection := make(bson.D, len(paths))
+	for i, path := range paths {
+		projection[i] = bson.E{Key: path, Value: 1}
+	}
+	return projection
 }

@@ -12,6 +12,15 @@ import (
 type shape struct {
 	key        string
 	projection bson.Raw
+	// stages, if set, give the same documents as the projection, and are cheaper for a crowd.
+	stages []bson.Raw
+}
+
+// minAggregated is the crowd for which stages repay the higher price of an aggregate command.
+const minAggregated = 4
+
+func (s *shape) trimFirst(paths []string, projection bson.D) {
+	s.stages = []bson.Raw{mustMarshal(doc("$project", including(paths...))), mustMarshal(doc("$project", projection))}
 }
 
 func newShape(projection bson.D) *shape {
@@ -44,16 +53,24 @@ func fetchInSession(ctx context.Context, from *mongo.Collection, shape *shape, l
 			arguments = append(arguments, bson.Raw(wanted.arguments))
 		}
 	}
-	find, match := options.Find().SetProjection(shape.projection), doc("_id", ids[0])
+	match := doc("_id", ids[0])
 	if len(ids) > 1 {
 		match = doc("_id", doc("$in", ids))
-		// With room for one more, MongoDB sees the end and leaves no cursor open.
-		find.SetBatchSize(int32(len(ids) + 1))
 	}
+	var variables any
 	if arguments != nil {
-		find.SetLet(doc("ids", literal(ids), "arguments", literal(arguments)))
+		variables = doc("ids", literal(ids), "arguments", literal(arguments))
 	}
-	cursor, err := from.Find(ctx, match, find)
+	// With room for one more, MongoDB sees the end and leaves no cursor open.
+	batchSize := int32(len(ids) + 1)
+	var cursor *mongo.Cursor
+	var err error
+	if shape.stages != nil && len(ids) >= minAggregated {
+		cursor, err = from.Aggregate(ctx, bson.A{doc("$match", match), shape.stages[0], shape.stages[1]},
+			options.Aggregate().SetBatchSize(batchSize).SetLet(variables))
+	} else {
+		cursor, err = from.Find(ctx, match, options.Find().SetProjection(shape.projection).SetBatchSize(batchSize).SetLet(variables))
+	}
 	if err != nil {
 		return nil, err
 	}

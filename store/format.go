@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -16,15 +17,28 @@ const FormatVersion = 1
 
 // The fields of an inventory document.
 const (
-	fieldVersion    = "v"
-	fieldCount      = "n"
-	fieldLastSeq    = "s"
-	fieldItemBytes  = "w"
-	fieldItems      = "i"
-	fieldEntries    = "h"
-	fieldEntryBytes = "z"
-	fieldArchived   = "f" // the newest version whose entry has left the document
-	fieldLock       = "l"
+	fieldVersion       = "v"
+	fieldCount         = "n"
+	fieldLastSeq       = "s"
+	fieldItemBytes     = "w"
+	fieldItems         = "i"
+	fieldEntries       = "h"
+	fieldEntryBytes    = "z"
+	fieldArchived      = "f" // the newest version whose entry has left the document
+	fieldBalances      = "b"
+	fieldCounters      = "k"
+	fieldExtraCapacity = "c"
+	fieldGifts         = "g"
+	fieldNextExpiry    = "x"
+	fieldErasedAt      = "e" // the version at which the player was last erased; nothing before it counts
+	fieldVacant        = "d" // set from an erasure to the next change: the document does not show that its player exists
+	fieldLock          = "l"
+)
+
+// fieldName and fromFieldName turn a currency's or counter's name into one that a path can hold, and back.
+var (
+	fieldName     = strings.NewReplacer("%", "%25", ".", "%2E", "$", "%24").Replace
+	fromFieldName = strings.NewReplacer("%25", "%", "%2E", ".", "%24", "$").Replace
 )
 
 const mongoDB7WireLevel = 21
@@ -77,6 +91,9 @@ func (s *Store) create(ctx context.Context) error {
 	expiry := mongo.IndexModel{Keys: doc(receiptExpiry, 1), Options: options.Index().SetExpireAfterSeconds(0).SetSparse(true)}
 	if _, err := s.idempotency.Indexes().CreateOne(ctx, expiry); err != nil {
 		return fmt.Errorf("create the index that expires idempotency keys: %w", err)
+	}
+	if _, err := s.trades().Indexes().CreateMany(ctx, tradeIndexes); err != nil {
+		return fmt.Errorf("create the indexes of trades: %w", err)
 	}
 	_, err = s.meta().InsertOne(ctx, bson.M{"_id": "format", "v": FormatVersion})
 	if err != nil && !mongo.IsDuplicateKeyError(err) {

@@ -11,7 +11,7 @@ import (
 )
 
 // maxMergedBytes is where a group stops merging changes into one update; the rest take the next.
-const maxMergedBytes = 1 << 20
+const maxMergedBytes = 512 << 10
 
 // group is jobs linked by the inventories that they touch. Its changes commit together.
 type group struct {
@@ -20,6 +20,9 @@ type group struct {
 	records []*record
 	// answers belong to the first jobs, and hold once the records' updates have committed.
 	answers []answer
+	// now is the time for which the records were read, and that of the changes.
+	now    time.Time
+	trades []*inventory.Trade
 }
 
 // record follows one inventory through one attempt to change it.
@@ -29,11 +32,13 @@ type record struct {
 	need   *inventory.Need
 
 	// What was read.
-	stored        bool
-	before, after *inventory.State
-	positions     map[int64]int
-	archived      int64
-	entryBytes    int
+	stored, vacant bool
+	erasedAt       int64
+	before, after  *inventory.State
+	positions      map[int64]int
+	archived       int64
+	entryBytes     int
+	fetchedBytes   int
 
 	// copied is what has been archived since the read, and can leave the document.
 	copied copied
@@ -76,20 +81,30 @@ func (g *group) record(ref inventory.Ref) *record {
 	return g.records[slices.IndexFunc(g.records, func(r *record) bool { return r.ref == ref })]
 }
 
-// plan decides the jobs in order, each on the state that the ones before it leave.
-func (g *group) plan() {
+// states returns what has been read, or nil if nothing has.
+func (g *group) states() inventory.States {
+	if g.records[0].before == nil {
+		return nil
+	}
 	states := make(inventory.States, len(g.records))
 	for _, r := range g.records {
 		states[r.ref] = r.before
+	}
+	return states
+}
+
+// plan decides the jobs in order, each on the state that the ones before it leave.
+func (g *group) plan() {
+	for _, r := range g.records {
 		r.commit, r.changes, r.entries = rand.Int64()|1, nil, nil //nolint:gosec // distinct is enough
 	}
-	g.answers = g.answers[:0]
-	now, merged := time.Now().UTC().Truncate(time.Millisecond), 0
+	g.answers, g.trades = g.answers[:0], nil
+	states, merged := g.states(), 0
 	for _, j := range g.jobs {
-		if merged > maxMergedBytes {
+		if merged > 0 && (merged > maxMergedBytes || !g.mayFollow(j.request)) {
 			break
 		}
-		outcome, err := states.Apply(j.request, now)
+		outcome, err := states.Apply(j.request, g.now)
 		g.answers = append(g.answers, answer{outcome, err})
 		if err != nil || outcome.Replayed || j.request.Options.DryRun {
 			continue
@@ -97,10 +112,27 @@ func (g *group) plan() {
 		for _, change := range outcome.Changes {
 			merged += g.record(change.Ref).add(change)
 		}
+		g.trades = append(g.trades, outcome.Trades...)
 	}
 	for _, r := range g.records {
 		r.after = states[r.ref]
 	}
+}
+
+// mayFollow reports whether a request can be planned on top of changes that have not committed.
+func (g *group) mayFollow(request *inventory.Request) bool {
+	if g.trades != nil && (request.Trades != nil || request.OpenOffers != nil) {
+		return false // What it knows of trades is out of date.
+	}
+	if !request.Keyed() {
+		return true
+	}
+	// If this update were delayed, a retry through another server would meet the state as it was
+	// read. It must not be refused there and then commit here.
+	trial := *request
+	trial.Options.DryRun = true
+	_, err := g.states().Apply(&trial, g.now)
+	return err == nil
 }
 
 func (r *record) add(change *inventory.Change) (bytes int) {
@@ -121,6 +153,7 @@ func (g *group) changed() []*record {
 // deliver gives the planned answers to their callers.
 func (g *group) deliver() {
 	for i, planned := range g.answers {
+		g.jobs[i].trace.commit(g)
 		g.jobs[i].done <- planned
 	}
 	g.jobs, g.answers = g.jobs[len(g.answers):], nil

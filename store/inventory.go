@@ -3,8 +3,10 @@ package store
 import (
 	"context"
 	"iter"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 
 	"satchel/internal/attr"
 	"satchel/internal/fault"
@@ -16,27 +18,69 @@ type Inventory struct {
 	plan   *Plan
 	origin inventory.Origin
 	// doc is nil for an inventory that has never been written.
-	doc bson.Raw
+	doc      bson.Raw
+	surveyed map[int]*Page
 }
 
 // Inventory reads an inventory. One that has never been written reads as empty; see [Inventory.Stored].
 func (s *Store) Inventory(ctx context.Context, ref inventory.Ref, plan *Plan) (*Inventory, error) {
 	view := &Inventory{plan: plan, origin: ref.Origin()}
-	var err error
-	view.doc, err = s.load(ctx, s.inventories, plan.shape, lookup{ref.Key(), string(plan.argumentsFor(&view.origin))})
-	return view, err
+	if err := s.read(ctx, ref, view, false); err != nil {
+		return nil, err
+	}
+	for _, index := range view.surveyAll() {
+		current, err := s.complete(ctx, ref, view, index)
+		if err == nil && !current {
+			// The inventory is busy, and one larger read cannot be overtaken.
+			err = s.read(ctx, ref, view, true)
+			view.surveyAll()
+		}
+		if err != nil || !current {
+			return view, err
+		}
+	}
+	return view, nil
 }
 
-// Stored reports whether the inventory has a document, which shows that its player exists.
-func (v *Inventory) Stored() bool { return v.doc != nil }
+// read fetches the plan's document. Leaving expired items out takes a pass over all of them,
+// so that is done, in a second read, only when the first shows that there are any.
+func (s *Store) read(ctx context.Context, ref inventory.Ref, view *Inventory, whole bool) (err error) {
+	load := func(live bool, now time.Time) {
+		way := view.plan.readings[variant{live, whole}]()
+		view.doc, err = s.load(ctx, s.inventories, way.shape, lookup{ref.Key(), way.argumentsFor(view.plan, &view.origin, now)})
+	}
+	load(false, time.Time{})
+	if next := moment(field(view.doc, fieldNextExpiry)); !next.IsZero() {
+		if now := time.Now(); !next.After(now) {
+			load(true, now)
+		}
+	}
+	return err
+}
+
+// Stored reports whether the inventory's document shows that its player exists.
+func (v *Inventory) Stored() bool { return v.doc != nil && field(v.doc, fieldVacant).Type == 0 }
 
 // Version returns the version, if it was selected.
-func (v *Inventory) Version() int64 { return v.integer(fieldVersion) }
+func (v *Inventory) Version() int64 { return integer(field(v.doc, fieldVersion)) }
 
 // Count returns the slots in use, if they were selected.
-func (v *Inventory) Count() int { return int(v.integer(fieldCount)) }
+func (v *Inventory) Count() int { return int(integer(field(v.doc, fieldCount))) }
 
-func (v *Inventory) integer(name string) int64 { return integer(field(v.doc, name)) }
+// ExtraCapacity returns the player's slots beyond the container's, if Capacity was selected.
+func (v *Inventory) ExtraCapacity() int { return int(integer(field(v.doc, fieldExtraCapacity))) }
+
+// Balances returns the selected balances that are not 0.
+func (v *Inventory) Balances() map[string]int64 { return decodeBalances(field(v.doc, fieldBalances)) }
+
+// Counters returns the selected counters.
+func (v *Inventory) Counters() map[string]inventory.Counter {
+	counters := map[string]inventory.Counter{}
+	for name, stored := range elements(field(v.doc, fieldCounters).Data) {
+		counters[fromFieldName(string(name))] = decodeCounter(stored)
+	}
+	return counters
+}
 
 // Quantity returns one of the selection's Quantities.
 func (v *Inventory) Quantity(index int) (int64, error) {
@@ -57,8 +101,10 @@ type Page struct {
 	Total                int
 	HasPrevious, HasNext bool
 
-	items []byte
-	// blanks is the length of a page for which no field of any item was fetched.
+	// A page's items are an array from MongoDB, or were chosen by a survey, or are so many blanks
+	// because no field of theirs was fetched.
+	items  []byte
+	chosen []candidate
 	blanks int
 	origin *inventory.Origin
 }
@@ -66,18 +112,19 @@ type Page struct {
 // Page returns one of the selection's Windows.
 func (v *Inventory) Page(index int) *Page {
 	window := &v.plan.Windows[index]
-	page := &Page{items: field(v.doc, numbered(outWindow, index)).Data, origin: &v.origin}
-	if !window.Counted {
-		return page
+	if window.surveyed {
+		return v.surveyed[index]
 	}
-	page.Total = v.Count()
-	low, high := int(v.integer(numbered(outLow, index))), page.Total
-	if window.Before != 0 {
-		high = int(v.integer(numbered(outHigh, index)))
+	fetched := field(v.doc, numbered(outWindow, index))
+	page := &Page{items: fetched.Data, Total: v.Count(), origin: &v.origin}
+	low, high := 0, page.Total
+	if !window.plain() {
+		count := func(name string) int { return int(integer(field(fetched.Data, name))) }
+		page.items, page.Total, low, high = field(fetched.Data, pageItems).Data, count(pageTotal), count(pageLow), count(pageHigh)
 	}
 	start, end := window.span(low, high)
 	page.HasPrevious, page.HasNext = start > 0, end < page.Total
-	if window.Fields.none() {
+	if window.blank {
 		page.blanks = end - start
 	}
 	return page
@@ -92,6 +139,12 @@ func (p *Page) Items() iter.Seq[*Item] {
 				return
 			}
 		}
+		for _, chosen := range p.chosen {
+			item.read(chosen.stored, p.origin)
+			if item.Keys = chosen.Keys; !yield(item) {
+				return
+			}
+		}
 		for _, stored := range elements(p.items) {
 			if item.read(stored.Data, p.origin); !yield(item) {
 				return
@@ -100,13 +153,16 @@ func (p *Page) Items() iter.Seq[*Item] {
 	}
 }
 
-// Ends returns the page's first and last items, or nil if it has none that were fetched.
-func (p *Page) Ends() (first, last *Item) {
-	var final []byte
+// Ends returns the cursors of the page's first and last items, if it has any whose Seqs were fetched.
+func (p *Page) Ends() (first, last Cursor) {
+	if len(p.chosen) > 0 {
+		return p.chosen[0].Cursor, p.chosen[len(p.chosen)-1].Cursor
+	}
+	var final bsoncore.Value
 	for _, stored := range elements(p.items) {
-		if final = stored.Data; first == nil {
-			first = viewItem(final, p.origin)
+		if final = stored; first.Seq == 0 {
+			first.Seq = integer(field(stored.Data, itemSeq))
 		}
 	}
-	return first, viewItem(final, p.origin)
+	return first, Cursor{Seq: integer(field(final.Data, itemSeq))}
 }

@@ -2,12 +2,14 @@ package store
 
 import (
 	"strings"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 
 	"satchel/internal/attr"
 	"satchel/inventory"
+	"satchel/prototypes"
 )
 
 // The fields of a stored item.
@@ -17,6 +19,9 @@ const (
 	itemPrototype  = "p"
 	itemQuantity   = "q" // absent for 1
 	itemAttributes = "a" // absent or empty for none
+	itemExpiry     = "x"
+	itemSlot       = "e"
+	itemSender     = "g"
 )
 
 // appendItem appends an item as a BSON element.
@@ -33,7 +38,10 @@ func appendItem(out []byte, key string, item *inventory.Item, origin *inventory.
 	if len(item.Attributes) > 0 {
 		out = appendAttribute(out, itemAttributes, item.Attributes)
 	}
-	return finish(out, start)
+	if !item.ExpiresAt.IsZero() {
+		out = bsoncore.AppendTimeElement(out, itemExpiry, item.ExpiresAt)
+	}
+	return finish(appendText(appendText(out, itemSlot, item.Slot), itemSender, item.Sender), start)
 }
 
 func encodeItem(item *inventory.Item, origin *inventory.Origin) bson.Raw {
@@ -50,7 +58,11 @@ type Item struct {
 	Seq      int64
 	Quantity int64
 	// PrototypeID is as stored, so it may be a former id.
-	PrototypeID []byte
+	PrototypeID  []byte
+	ExpiresAt    time.Time
+	Slot, Sender []byte
+	// Keys are what a sorted page was sorted by.
+	Keys []prototypes.SortKey
 
 	id, attributes []byte
 	origin         *inventory.Origin
@@ -80,6 +92,12 @@ func (i *Item) read(stored []byte, origin *inventory.Origin) {
 			i.Quantity = integer(value)
 		case itemAttributes:
 			i.attributes = value.Data
+		case itemExpiry:
+			i.ExpiresAt = moment(value)
+		case itemSlot:
+			i.Slot = text(value)
+		case itemSender:
+			i.Sender = text(value)
 		}
 	}
 }
@@ -95,7 +113,8 @@ func (i *Item) AppendID(out []byte) []byte {
 // Attributes returns the item's own attributes, as far as they were fetched.
 func (i *Item) Attributes() attr.Map { return decodeAttributes(i.attributes) }
 
-// Attribute returns the item's own value at a dotted path.
+// Attribute returns the item's own value at a dotted path, and whether the item settles it.
+// One that has something other than an object on the way settles that there is none.
 func (i *Item) Attribute(path string) (any, bool) {
 	for object := i.attributes; ; {
 		key, rest, nested := strings.Cut(path, ".")
@@ -104,7 +123,7 @@ func (i *Item) Attribute(path string) (any, bool) {
 			return decodeAttribute(value), value.Type != 0
 		}
 		if value.Type != bsoncore.TypeEmbeddedDocument {
-			return nil, false
+			return nil, value.Type != 0
 		}
 		object, path = value.Data, rest
 	}
@@ -115,5 +134,6 @@ func decodeItem(stored []byte, origin *inventory.Origin) *inventory.Item {
 	return &inventory.Item{
 		ID: string(view.AppendID(make([]byte, 0, 40))), Seq: view.Seq, PrototypeID: string(view.PrototypeID),
 		Quantity: view.Quantity, Attributes: view.Attributes(),
+		ExpiresAt: view.ExpiresAt, Slot: string(view.Slot), Sender: string(view.Sender),
 	}
 }

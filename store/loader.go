@@ -32,7 +32,7 @@ type gate struct {
 }
 
 // load returns one document, or nil if there is none.
-func (s *Store) load(ctx context.Context, from *mongo.Collection, shape *shape, wanted lookup) (bson.Raw, error) {
+func (s *Store) load(ctx context.Context, from *mongo.Collection, shape *shape, wanted lookup) (found bson.Raw, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, unavailable(err)
 	}
@@ -42,10 +42,13 @@ func (s *Store) load(ctx context.Context, from *mongo.Collection, shape *shape, 
 		return s.loadAll(from, shape, lookups)
 	}
 	if thunk := s.gates.gather(ctx, key, wanted, round); thunk != nil {
-		return thunk()
+		found, err = thunk()
+	} else {
+		result := round(ctx, []lookup{wanted})[0]
+		found, err = result.Data, result.Error
 	}
-	result := round(ctx, []lookup{wanted})[0]
-	return result.Data, result.Error
+	traceOf(ctx).read(from, shape, wanted, found)
+	return found, err
 }
 
 // gather adds a load to the next round. It returns nil if the gate was open: the caller then runs a round itself.

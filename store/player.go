@@ -47,20 +47,15 @@ func (f PlayerFields) shape() *shape {
 	if len(paths) == 0 {
 		return existence
 	}
-	projection := doc("_id", 1)
-	for _, path := range paths {
-		projection = append(projection, bson.E{Key: path, Value: 1})
-	}
-	return newShape(projection)
+	return newShape(including(paths...))
 }
 
 func decodePlayer(stored bson.Raw) *Player {
 	if stored == nil {
 		return nil
 	}
-	created, _ := field(stored, playerCreated).TimeOK()
 	return &Player{
-		ID: string(text(field(stored, "_id"))), CreatedAt: created.UTC(),
+		ID: string(text(field(stored, "_id"))), CreatedAt: moment(field(stored, playerCreated)),
 		Attributes: decodeAttributes(field(stored, playerAttributes).Data),
 	}
 }

@@ -21,6 +21,7 @@ type job struct {
 	request *inventory.Request
 	refs    []inventory.Ref
 	done    chan answer
+	trace   *Trace
 	// abandoned is set once the caller has stopped waiting.
 	abandoned atomic.Bool
 	// misses counts the times that another server changed an inventory first.

@@ -3,147 +3,62 @@ package store
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
-	"sync"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 
-	"satchel/internal/attr"
 	"satchel/inventory"
 )
-
-// maxScans bounds the passes that MongoDB makes over one inventory for one read.
-// Past it, fetching every item once is cheaper.
-const maxScans = 16
-
-// sections are the optional parts of the projection that reads states.
-// A command has only those that some member needs, because MongoDB parses it each time.
-type sections struct{ named, stacks, all, keys bool }
-
-// The computed fields of that projection, and their arguments.
-const (
-	outNamed  = "named"
-	outStacks = "stacks"
-	outAll    = "all"
-	outKeys   = "keys"
-)
-
-var stateShapes sync.Map
-
-func (s sections) shape() *shape {
-	known, found := stateShapes.Load(s)
-	if !found {
-		known, _ = stateShapes.LoadOrStore(s, newShape(s.projection()))
-	}
-	return known.(*shape) //nolint:forcetypeassert // nothing else is stored
-}
-
-func (s sections) projection() bson.D {
-	const items = "$" + fieldItems
-	projection := doc(fieldVersion, 1, fieldCount, 1, fieldLastSeq, 1, fieldItemBytes, 1, fieldEntryBytes, 1, fieldArchived, 1)
-	add := func(wanted bool, name string, expression func() any) {
-		if wanted {
-			projection = append(projection, bson.E{Key: name, Value: withArguments(expression())})
-		}
-	}
-	placed := func(positions any) any {
-		return mapEach(positions, "at", bson.A{"$$at", op("$arrayElemAt", items, "$$at")})
-	}
-	add(s.named, outNamed, func() any {
-		return placed(filter(mapEach("$$a."+outNamed, "key", positionOf(items, "$$key")), op("$gte", "$$this", 0)))
-	})
-	add(s.stacks, outStacks, func() any {
-		return mapEach("$$a."+outStacks, "want", placed(doc("$filter", doc(
-			"input", op("$range", 0, doc("$size", items)), "limit", "$$want.limit",
-			"cond", let("e", op("$arrayElemAt", items, "$$this"), stackIsWanted())))))
-	})
-	add(s.all, outAll, func() any { return op("$cond", "$$a."+outAll, items, "$$REMOVE") })
-	add(s.keys, outKeys, func() any {
-		return filter("$"+fieldEntries, op("$in", "$$this."+entryKey, op("$ifNull", "$$a."+outKeys, bson.A{})))
-	})
-	return projection
-}
-
-// stackIsWanted tests the item $$e against $$want. It ignores the contents of nested objects,
-// whose keys may be in any order; the planner compares those.
-func stackIsWanted() bson.D {
-	own := doc("$objectToArray", op("$ifNull", "$$e."+itemAttributes, doc()))
-	hasRoom := op("$and", op("$lt", quantityOf("$$e"), "$$want.below"),
-		let("own", own, op("$and", op("$eq", doc("$size", "$$own"), "$$want.size"), op("$setIsSubset", "$$want.pairs", "$$own"))))
-	return op("$and", op("$in", "$$e."+itemPrototype, "$$want.ids"), op("$or", "$$want.any", hasRoom))
-}
-
-// arguments describes the record's need to the projection, and notes the sections that it uses.
-func (r *record) arguments(used *sections) bson.D {
-	need, arguments := r.need, doc()
-	add := func(section *bool, name string, value any) {
-		*section, arguments = true, append(arguments, bson.E{Key: name, Value: value})
-	}
-	if need.Keys != nil {
-		add(&used.keys, outKeys, need.Keys)
-	}
-	if len(need.ItemIDs)+len(need.Stocks)+len(need.Rooms) > maxScans {
-		add(&used.all, outAll, true)
-		return arguments
-	}
-	var named, stacks bson.A
-	for _, id := range need.ItemIDs {
-		named = append(named, itemKey(id, &r.origin))
-	}
-	for _, stock := range need.Stocks {
-		stacks = append(stacks, doc("ids", stock.PrototypeIDs, "any", true, "limit", min(need.StacksPerStock(), math.MaxInt32)))
-	}
-	for _, room := range need.Rooms {
-		pairs := bson.A{}
-		for key, value := range room.Attributes {
-			if _, nested := value.(attr.Map); !nested {
-				pairs = append(pairs, doc("k", key, "v", encodeAttribute(value)))
-			}
-		}
-		limit := int64(math.MaxInt32)
-		if len(pairs) == len(room.Attributes) { // Otherwise some of the stacks found may not match.
-			limit = min(limit, need.StacksPerRoom())
-		}
-		stacks = append(stacks, doc("ids", room.PrototypeIDs, "below", room.MaxStack, "size", len(room.Attributes), "pairs", pairs, "limit", limit))
-	}
-	if named != nil {
-		add(&used.named, outNamed, named)
-	}
-	if stacks != nil {
-		add(&used.stacks, outStacks, stacks)
-	}
-	return arguments
-}
 
 // fetcher is [Store.fetch], or [fetchInSession] inside a transaction.
 type fetcher func(context.Context, *mongo.Collection, *shape, []lookup) ([]bson.Raw, error)
 
 // readGroups gives each record the state that its jobs need.
 func (s *Store) readGroups(ctx context.Context, fetch fetcher, groups []*group) error {
-	needs := inventory.Needs{}
+	// Trades come first: one that is seen closed by this very request must be seen with its key.
+	if err := s.refreshTrades(groups); err != nil {
+		return err
+	}
+	now := time.Now().UTC().Truncate(time.Millisecond)
 	for _, g := range groups {
-		for _, j := range g.jobs {
-			needs.Add(j.request)
+		for _, r := range g.records {
+			g.now, r.before = now, nil
+		}
+	}
+	for unread := slices.Clone(groups); len(unread) > 0; unread = slices.DeleteFunc(unread, (*group).informed) {
+		for _, g := range unread {
+			g.stateNeeds()
+		}
+		if err := s.readStates(ctx, fetch, recordsOf(unread)); err != nil {
+			return err
 		}
 	}
 	records := recordsOf(groups)
-	if len(records) == 0 {
-		return nil
-	}
-	for _, r := range records {
-		r.need = needs[r.ref]
-	}
-	if err := s.readStates(ctx, fetch, records); err != nil {
-		return err
-	}
-	if err := s.readPlayers(records); err != nil {
-		return err
-	}
 	// Only now: a key on its way out of the document would be missed in both places by an earlier look.
-	return s.readReceipts(records)
+	return cmp.Or(s.readReceipts(records), s.readPlayers(records), s.countOffers(groups))
+}
+
+func (g *group) stateNeeds() {
+	needs, known := make(inventory.Needs, len(g.records)), g.states()
+	for _, j := range g.jobs {
+		needs.Add(j.request, known, g.now)
+	}
+	for _, r := range g.records {
+		// What was all needed once stays so, or a busy inventory could be read for ever.
+		wasAll := known != nil && r.need.All
+		r.need = needs[r.ref]
+		r.need.All = r.need.All || wasAll
+	}
+}
+
+// informed reports whether what was read is enough. Only bundles and expiry take a second read.
+func (g *group) informed() bool {
+	return !slices.ContainsFunc(g.records, func(r *record) bool {
+		return r.need.Provisional || r.before.HasExpiry(g.now) && !needsAll(r.need)
+	})
 }
 
 func (s *Store) readStates(ctx context.Context, fetch fetcher, records []*record) error {
@@ -170,10 +85,16 @@ func (s *Store) readStates(ctx context.Context, fetch fetcher, records []*record
 	return nil
 }
 
+// State reads all of an inventory's items and balances, expired items included.
+func (s *Store) State(ctx context.Context, ref inventory.Ref) (*inventory.State, error) {
+	r := &record{ref: ref, origin: ref.Origin(), need: &inventory.Need{All: true}}
+	err := s.readStates(ctx, s.fetch, []*record{r})
+	return r.before, unavailableIfPassing(err)
+}
+
 func (r *record) decode(stored bson.Raw) error {
 	state := &inventory.State{}
-	r.before, r.stored, r.positions, r.copied = state, stored != nil, map[int64]int{}, copied{}
-	r.archived, r.entryBytes = 0, 0
+	*r = record{ref: r.ref, origin: r.origin, need: r.need, before: state, stored: stored != nil, positions: map[int64]int{}, fetchedBytes: len(stored)}
 	for key, value := range elements(stored) {
 		switch string(key) {
 		case fieldVersion:
@@ -184,25 +105,25 @@ func (r *record) decode(stored bson.Raw) error {
 			state.LastSeq = integer(value)
 		case fieldItemBytes:
 			state.Bytes = int(integer(value))
+		case fieldExtraCapacity:
+			state.ExtraCapacity = int(integer(value))
+		case fieldGifts:
+			state.Gifts = int(integer(value))
+		case fieldNextExpiry:
+			state.NextExpiry = moment(value)
+		case fieldBalances:
+			state.Balances = decodeBalances(value)
 		case fieldEntryBytes:
 			r.entryBytes = int(integer(value))
 		case fieldArchived:
 			r.archived = integer(value)
-		case outNamed:
-			r.decodePlaced(value)
-		case outStacks:
-			for _, found := range elements(value.Data) {
-				r.decodePlaced(found)
-			}
-		case outAll:
-			for _, item := range elements(value.Data) {
-				r.know(item.Data, len(state.Items))
-			}
-		case outKeys:
-			for _, entry := range elements(value.Data) {
-				if err := r.knowReceipt(entry.Data); err != nil {
-					return err
-				}
+		case fieldErasedAt:
+			r.erasedAt = integer(value)
+		case fieldVacant:
+			r.vacant = true
+		default:
+			if err := r.decodeSection(string(key), value); err != nil {
+				return err
 			}
 		}
 	}
@@ -210,10 +131,46 @@ func (r *record) decode(stored bson.Raw) error {
 	return nil
 }
 
-func (r *record) decodePlaced(list bsoncore.Value) {
-	for _, pair := range elements(list.Data) {
-		r.know(field(pair.Data, "1").Data, int(integer(field(pair.Data, "0"))))
+func decodeBalances(stored bsoncore.Value) map[string]int64 {
+	balances := map[string]int64{}
+	for name, amount := range elements(stored.Data) {
+		balances[fromFieldName(string(name))] = integer(amount)
 	}
+	return balances
+}
+
+func (r *record) decodeSection(name string, section bsoncore.Value) error {
+	if section.Type != bsoncore.TypeArray {
+		return nil
+	}
+	position := 0
+	for _, element := range elements(section.Data) {
+		switch name {
+		case outNamed, outEquipped:
+			r.knowPlaced(element)
+		case outStacks:
+			for _, pair := range elements(element.Data) {
+				r.knowPlaced(pair)
+			}
+		case outAll:
+			r.know(element.Data, position)
+		case outCounters:
+			if r.before.Counters == nil {
+				r.before.Counters = map[string]inventory.Counter{}
+			}
+			r.before.Counters[fromFieldName(string(text(field(element.Data, "k"))))] = decodeCounter(field(element.Data, "v"))
+		case outKeys:
+			if err := r.knowReceipt(element.Data); err != nil {
+				return err
+			}
+		}
+		position++
+	}
+	return nil
+}
+
+func (r *record) knowPlaced(pair bsoncore.Value) {
+	r.know(field(pair.Data, "1").Data, int(integer(field(pair.Data, "0"))))
 }
 
 func (r *record) know(stored []byte, position int) {
@@ -226,19 +183,32 @@ func (r *record) know(stored []byte, position int) {
 
 func (r *record) knowReceipt(entry []byte) error {
 	change, err := decodeEntry(entry, r.ref, &r.origin)
+	if change.Version <= r.erasedAt {
+		return err
+	}
 	if r.before.Receipts == nil {
 		r.before.Receipts = map[string]*inventory.Change{}
 	}
-	r.before.Receipts[change.Key.Name] = change
+	for _, name := range change.Names() {
+		r.before.Receipts[name] = change
+	}
 	return err
 }
 
-// readPlayers looks for the players of inventories that have never been written.
+// readPlayers looks for the players whom no inventory's document shows to exist.
 func (s *Store) readPlayers(records []*record) error {
+	if !slices.ContainsFunc(records, func(r *record) bool { return !r.stored || r.vacant }) {
+		return nil
+	}
+	shown := map[string]bool{}
+	for _, r := range records {
+		shown[r.ref.Player] = shown[r.ref.Player] || r.stored && !r.vacant
+	}
 	var lookups []lookup
 	asking := map[string][]*record{}
 	for _, r := range records {
-		if id := r.ref.Player; !r.stored {
+		// During an erasure, a player's other documents are no proof.
+		if id := r.ref.Player; r.vacant || !shown[id] {
 			if asking[id] = append(asking[id], r); len(asking[id]) == 1 {
 				lookups = append(lookups, lookup{id: id})
 			}

@@ -52,9 +52,10 @@ type Store struct {
 	running  sync.WaitGroup
 
 	// newest is the latest majority-committed cluster time that a reply has shown.
-	newest atomic.Uint64
-	gates  gates
-	queue  *queue
+	newest   atomic.Uint64
+	gates    gates
+	queue    *queue
+	watchers watchers
 }
 
 // Open connects to MongoDB and prepares the database, creating it if it is new.
@@ -116,21 +117,26 @@ func (s *Store) causally(ctx context.Context, timeout time.Duration, commands fu
 		return err
 	}
 	defer session.EndSession(ctx)
-	if newest := s.newest.Load(); newest != 0 {
-		if err := session.AdvanceOperationTime(&bson.Timestamp{T: uint32(newest >> 32), I: uint32(newest)}); err != nil {
+	if newest := s.newestTime(); !newest.IsZero() {
+		if err := session.AdvanceOperationTime(newest); err != nil {
 			return err
 		}
 	}
 	err = commands(mongo.NewSessionContext(ctx, session))
 	// After any other error the reply's time may be that of a write which is never committed.
 	if at := session.OperationTime(); at != nil && (err == nil || onlyStatementsFailed(err)) {
-		s.observe(uint64(at.T)<<32 | uint64(at.I))
+		s.observe(at)
 	}
 	return err
 }
 
-func (s *Store) observe(at uint64) {
-	for {
+func (s *Store) newestTime() *bson.Timestamp {
+	newest := s.newest.Load()
+	return &bson.Timestamp{T: uint32(newest >> 32), I: uint32(newest)}
+}
+
+func (s *Store) observe(seen *bson.Timestamp) {
+	for at := uint64(seen.T)<<32 | uint64(seen.I); ; {
 		newest := s.newest.Load()
 		if at <= newest || s.newest.CompareAndSwap(newest, at) {
 			return
@@ -153,6 +159,7 @@ func (s *Store) findAll(ctx context.Context, from *mongo.Collection, filter any,
 		docs, err = drain(ctx, cursor)
 		return err
 	})
+	traceOf(ctx).scan(from, filter, docs)
 	return docs, err
 }
 

@@ -52,7 +52,10 @@ func (s *Store) updateAll(ctx context.Context, groups []*group) error {
 	if mongo.IsDuplicateKeyError(err) || err == nil && int(result.MatchedCount+result.UpsertedCount) < len(models) {
 		return errMissed
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return s.writeTrades(ctx, groups)
 }
 
 // writeLinked commits groups of several inventories each, all in one transaction.

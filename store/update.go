@@ -7,6 +7,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 
 	"satchel/internal/attr"
 	"satchel/inventory"
@@ -22,6 +23,23 @@ func (m *modifiers) set(path string, value any) {
 }
 
 func (m *modifiers) unset(path string) { m.unsets = append(m.unsets, bson.E{Key: path, Value: 1}) }
+
+// put sets a value, or unsets it if it is nil.
+func (m *modifiers) put(path string, value any) {
+	if value == nil {
+		m.unset(path)
+	} else {
+		m.set(path, value)
+	}
+}
+
+// unlessZero returns nil for a value that is stored by its absence.
+func unlessZero[T comparable](value T) any {
+	if value == *new(T) {
+		return nil
+	}
+	return value
+}
 
 func (m *modifiers) push(path string, how bson.D) {
 	m.pushes = append(m.pushes, bson.E{Key: path, Value: how})
@@ -53,13 +71,19 @@ type netChange struct {
 func (r *record) netChange() netChange {
 	var all []inventory.ItemChange
 	places := map[int64]int{}
+	note := func(item inventory.ItemChange) {
+		if place, seen := places[item.Item().Seq]; seen {
+			all[place].After = item.After
+		} else {
+			places[item.Item().Seq], all = len(all), append(all, item)
+		}
+	}
 	for _, change := range r.changes {
+		for _, item := range change.Expired {
+			note(inventory.ItemChange{Before: item})
+		}
 		for _, item := range change.Items {
-			if place, seen := places[item.Item().Seq]; seen {
-				all[place].After = item.After
-			} else {
-				places[item.Item().Seq], all = len(all), append(all, item)
-			}
+			note(item)
 		}
 	}
 	all = slices.DeleteFunc(all, func(item inventory.ItemChange) bool { return item.Item() == nil })
@@ -92,7 +116,7 @@ func (r *record) update() *mongo.UpdateOneModel {
 	return model.SetUpdate(r.modifiers(net))
 }
 
-// bookkeeping returns the counts that have changed.
+// bookkeeping returns the fields, other than items and entries, that have changed. One that is nil is to go.
 func (r *record) bookkeeping() bson.D {
 	entryBytes := r.entryBytes - r.copied.bytes
 	for _, entry := range r.entries {
@@ -108,14 +132,50 @@ func (r *record) bookkeeping() bson.D {
 	note(fieldLastSeq, r.after.LastSeq != r.before.LastSeq, r.after.LastSeq)
 	note(fieldItemBytes, r.after.Bytes != r.before.Bytes, r.after.Bytes)
 	note(fieldArchived, r.copied.through != 0, r.copied.through)
+	note(fieldExtraCapacity, r.after.ExtraCapacity != r.before.ExtraCapacity, unlessZero(r.after.ExtraCapacity))
+	note(fieldGifts, r.after.Gifts != r.before.Gifts, unlessZero(r.after.Gifts))
+	note(fieldNextExpiry, !r.after.NextExpiry.Equal(r.before.NextExpiry), unlessZero(r.after.NextExpiry))
+	note(fieldVacant, r.vacant, nil)
+	for _, currency := range differing(r.before.Balances, r.after.Balances) {
+		note(fieldBalances+"."+fieldName(currency), true, unlessZero(r.after.Balances[currency]))
+	}
+	for _, name := range differing(r.before.Counters, r.after.Counters) {
+		note(fieldCounters+"."+fieldName(name), true, encodeCounter(r.after.Counters[name]))
+	}
 	return fields
+}
+
+func differing[V comparable](before, after map[string]V) (keys []string) {
+	for _, side := range []map[string]V{before, after} {
+		for key := range side {
+			if before[key] != after[key] {
+				keys = append(keys, key)
+			}
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+func encodeCounter(counter inventory.Counter) any {
+	if counter == (inventory.Counter{}) {
+		return nil
+	}
+	return bson.A{counter.Period, counter.Count}
+}
+
+func decodeCounter(stored bsoncore.Value) inventory.Counter {
+	return inventory.Counter{Period: integer(field(stored.Data, "0")), Count: integer(field(stored.Data, "1"))}
 }
 
 // keptEntries is how many entries stay in the document once the copied ones leave.
 func (r *record) keptEntries() int64 { return r.after.Version - max(r.copied.through, r.archived) }
 
 func (r *record) modifiers(net netChange) bson.D {
-	m := modifiers{sets: r.bookkeeping()}
+	var m modifiers
+	for _, changed := range r.bookkeeping() {
+		m.put(changed.Key, changed.Value)
+	}
 	switch {
 	case net.removed != nil:
 		m.pulls = doc(fieldItems, doc(itemSeq, doc("$in", net.removed)))
@@ -141,8 +201,18 @@ func (r *record) modifiers(net netChange) bson.D {
 func itemPath(position int) string { return fieldItems + "." + strconv.Itoa(position) }
 
 func (m *modifiers) editItem(path string, item inventory.ItemChange) {
-	if item.After.Quantity != item.Before.Quantity {
-		m.set(path+"."+itemQuantity, encodeAttribute(item.After.Quantity))
+	before, after := item.Before, item.After
+	if after.Quantity != before.Quantity {
+		m.set(path+"."+itemQuantity, encodeAttribute(after.Quantity))
+	}
+	if after.PrototypeID != before.PrototypeID {
+		m.set(path+"."+itemPrototype, after.PrototypeID)
+	}
+	if after.Slot != before.Slot {
+		m.put(path+"."+itemSlot, unlessZero(after.Slot))
+	}
+	if !after.ExpiresAt.Equal(before.ExpiresAt) {
+		m.put(path+"."+itemExpiry, unlessZero(after.ExpiresAt))
 	}
 	m.edit(path+"."+itemAttributes, attr.Diff(item.Before.Attributes, item.After.Attributes))
 }
@@ -167,8 +237,12 @@ func (r *record) pipeline(net netChange) mongo.Pipeline {
 	fields := doc(
 		fieldItems, op("$concatArrays", append(pieces, literal(net.added))...),
 		fieldEntries, op("$slice", op("$concatArrays", "$"+fieldEntries, literal(r.entries)), -r.keptEntries()))
-	for _, count := range r.bookkeeping() {
-		fields = append(fields, bson.E{Key: count.Key, Value: literal(count.Value)})
+	for _, changed := range r.bookkeeping() {
+		value := any("$$REMOVE")
+		if changed.Value != nil {
+			value = literal(changed.Value)
+		}
+		fields = append(fields, bson.E{Key: changed.Key, Value: value})
 	}
 	return mongo.Pipeline{doc("$set", fields)}
 }

@@ -15,9 +15,10 @@ const (
 	resendPause = 50 * time.Millisecond
 )
 
-// write is the update of a group with one inventory.
+// write is the update of a group that changes one inventory.
 type write struct {
 	*group
+	record *record
 	update *mongo.UpdateOneModel
 	// resent is set once an earlier copy of the update may have committed, or may yet.
 	resent bool
@@ -26,7 +27,8 @@ type write struct {
 func (s *Store) writeSingles(groups []*group) {
 	writes := make([]write, len(groups))
 	for i, g := range groups {
-		writes[i] = write{group: g, update: g.records[0].update()}
+		changed := g.changed()[0]
+		writes[i] = write{group: g, record: changed, update: changed.update()}
 	}
 	open, _ := s.send(writes, min(bulkTimeout, s.timeout))
 	for _, w := range open {
@@ -104,7 +106,7 @@ var commitShape = newShape(doc(fieldArchived, 1, entryCommit, withArguments(
 func (s *Store) verify(writes []write) (open []write, err error) {
 	lookups := make([]lookup, len(writes))
 	for i, w := range writes {
-		r := w.records[0]
+		r := w.record
 		lookups[i] = lookup{r.ref.Key(), string(mustMarshal(doc("v", r.before.Version+1)))}
 	}
 	docs, err := s.fetch(s.lifetime, s.inventories, commitShape, lookups)
@@ -112,7 +114,7 @@ func (s *Store) verify(writes []write) (open []write, err error) {
 		return writes, err
 	}
 	for i, w := range writes {
-		r := w.records[0]
+		r := w.record
 		commit := integer(field(field(docs[i], entryCommit).Data, "0"))
 		if version := r.before.Version + 1; version <= integer(field(docs[i], fieldArchived)) {
 			entry, failure := s.archivedEntry(s.lifetime, r.ref, version)

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -20,6 +19,7 @@ import (
 
 	"satchel/internal/auth"
 	"satchel/internal/httpapi"
+	"satchel/internal/livecatalog"
 	"satchel/internal/mongotest"
 	"satchel/prototypes"
 	"satchel/store"
@@ -45,8 +45,9 @@ func (f Files) Load(t testing.TB) *prototypes.Catalog {
 	return catalog
 }
 
-// Config describes a test server. Every field but Catalog has a default.
+// Config describes a test server.
 type Config struct {
+	// Catalog is fixed until SetCatalog. If it is nil, the database owns the catalog.
 	Catalog Files
 	// URI and Database default to a private database on the package's shared MongoDB.
 	URI, Database string
@@ -61,10 +62,11 @@ type Server struct {
 	URL       string
 	Store     *store.Store
 	Authority *auth.Authority
+	Catalogs  livecatalog.Source
 
 	t       testing.TB
 	client  *http.Client
-	catalog atomic.Pointer[prototypes.Catalog]
+	catalog livecatalog.Holder
 
 	mu        sync.Mutex
 	recording bool
@@ -88,7 +90,6 @@ func Start(t testing.TB, config Config) *Server {
 		config.Database = mongotest.Database(t)
 	}
 	s := &Server{Config: config, t: t, pending: map[int64]*Command{}}
-	s.SetCatalog(config.Catalog)
 	log := slog.New(slog.NewTextHandler(cmp.Or(config.Log, t.Output()), nil))
 	var err error
 	if s.Authority, err = auth.New(Secret); err != nil {
@@ -102,17 +103,33 @@ func Start(t testing.TB, config Config) *Server {
 		t.Fatal(err)
 	}
 	t.Cleanup(s.Store.Close)
-	web := httptest.NewServer(httpapi.New(httpapi.Config{Store: s.Store, Catalogs: s, Authority: s.Authority, Log: log}))
+	s.openCatalog(log)
+	web := httptest.NewServer(httpapi.New(httpapi.Config{Store: s.Store, Catalogs: s.Catalogs, Authority: s.Authority, Log: log}))
 	t.Cleanup(web.Close)
 	s.URL, s.client = web.URL, web.Client()
 	return s
 }
 
-// Current implements resolvers.Catalogs.
-func (s *Server) Current() *prototypes.Catalog { return s.catalog.Load() }
+func (s *Server) openCatalog(log *slog.Logger) {
+	if s.Catalog != nil {
+		s.Catalogs = &s.catalog
+		s.SetCatalog(s.Catalog)
+		return
+	}
+	var err error
+	if s.Catalogs, err = livecatalog.OpenDatabase(s.t.Context(), s.Store, log); err != nil {
+		s.t.Fatal(err)
+	}
+	var following sync.WaitGroup
+	following.Go(func() { s.Catalogs.Follow(s.t.Context()) })
+	s.t.Cleanup(following.Wait)
+}
 
-// SetCatalog replaces the catalog.
-func (s *Server) SetCatalog(files Files) { s.catalog.Store(files.Load(s.t)) }
+// Current returns the catalog in force.
+func (s *Server) Current() *prototypes.Catalog { return s.Catalogs.Current() }
+
+// SetCatalog replaces a fixed catalog.
+func (s *Server) SetCatalog(files Files) { s.catalog.Set(files.Load(s.t), 0) }
 
 // Record returns the commands sent to MongoDB while action runs.
 func (s *Server) Record(action func()) []*Command {

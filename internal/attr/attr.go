@@ -54,13 +54,23 @@ func mergeValue(base, own any) any {
 	return own
 }
 
-// Effective returns the value at a path for an item: its own where it has one, else the base's.
+// Effective is Lookup on Merge(base, own), without merging the rest.
 func Effective(base, own Map, path string) (any, bool) {
-	inherited, inherits := Lookup(base, path)
-	if value, found := Lookup(own, path); found {
-		return mergeValue(inherited, value), true
+	for {
+		key, rest, nested := strings.Cut(path, ".")
+		value, found := own[key]
+		switch object, isObject := value.(Map); {
+		case !found:
+			return Lookup(base, path)
+		case !nested:
+			return mergeValue(base[key], value), true
+		case !isObject:
+			return nil, false
+		default:
+			base, _ = base[key].(Map)
+			own, path = object, rest
+		}
 	}
-	return inherited, inherits
 }
 
 // Pick returns the effective values at the given paths, nested as they are stored.

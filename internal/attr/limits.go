@@ -8,9 +8,10 @@ import (
 
 // Limits on the attributes stored on one item or player.
 const (
-	MaxKeyBytes = 128
-	MaxDepth    = 16
-	MaxBytes    = 32 << 10
+	MaxKeyBytes  = 128
+	MaxDepth     = 16
+	MaxPathBytes = MaxDepth * (MaxKeyBytes + 1)
+	MaxBytes     = 32 << 10
 )
 
 // Check refuses attributes that cannot be stored.

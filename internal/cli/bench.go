@@ -73,7 +73,7 @@ func (b *benchCommand) Run(ctx context.Context, c console) error {
 		serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 		served := make(chan error, 1)
 		go func() {
-			served <- serve(serving, listener, httpapi.Config{Store: db.Store, Catalogs: db, Authority: authority, Log: c.log})
+			served <- serve(serving, listener, httpapi.Config{Store: db.Store, Catalogs: db.catalogs, Authority: authority, Log: c.log})
 		}()
 		err = b.measure(ctx, c)
 		stop()

@@ -21,6 +21,10 @@ type commands struct {
 	Catalog catalogCommands `cmd:"" help:"Manage the catalog that the database owns."`
 	Seed    seedCommand     `cmd:"" help:"Create players with items, for trials and benchmarks."`
 	Bench   benchCommand    `cmd:"" help:"Measure a workload through HTTP."`
+
+	Jobs    jobCommands     `embed:""`
+	Data    dataCommands    `embed:""`
+	Cluster clusterCommands `embed:""`
 }
 
 // console is where a command writes: results to out, progress and logs to err.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"runtime"
 	"time"
 
 	"satchel/internal/seed"
@@ -24,7 +25,7 @@ Examples:
 }
 
 func (s *seedCommand) Run(ctx context.Context, c console) error {
-	relaxCollector()
+	defer runtime.KeepAlive(collectorHeadroom())
 	return s.Data.with(ctx, c, func(b *backend) error {
 		if container, _ := b.Current().Container(s.Container); s.Items.Max > container.Capacity && container.Capacity > 0 {
 			c.log.Warn("these inventories will be over capacity, and take no grants", "items", s.Items.Max, "capacity", container.Capacity)

@@ -6,12 +6,13 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
-	"runtime/debug"
+	"runtime"
+	"sync"
 	"time"
 
 	"satchel/internal/auth"
 	"satchel/internal/httpapi"
+	"satchel/internal/jobs"
 	"satchel/internal/sample"
 	"satchel/store"
 )
@@ -23,8 +24,9 @@ const (
 )
 
 type serveCommand struct {
-	Listen string        `env:"SATCHEL_LISTEN" default:"127.0.0.1:8080" placeholder:"ADDRESS" help:"Where to listen (default: ${default})."`
-	Data   databaseFlags `embed:""`
+	Listen      string        `env:"SATCHEL_LISTEN" default:"127.0.0.1:8080" placeholder:"ADDRESS" help:"Where to listen (default: ${default})."`
+	HistoryDays uint16        `env:"SATCHEL_HISTORY_DAYS" placeholder:"DAYS" help:"Delete history older than this many days (default: keep it for ever). Give every server the same."`
+	Data        databaseFlags `embed:""`
 }
 
 func (s *serveCommand) Help() string {
@@ -46,6 +48,9 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 	}
 	defer listener.Close() //nolint:errcheck // the server has closed it, unless it never started
 	return s.Data.with(ctx, c, func(b *backend) error {
+		if err := b.SetRetention(ctx, time.Duration(s.HistoryDays)*24*time.Hour); err != nil {
+			return fmt.Errorf("set the history's retention: %w", err)
+		}
 		if s.Data.Demo {
 			if err := sample.Populate(ctx, b.Store, b.Current()); err != nil {
 				return fmt.Errorf("create the sample players: %w", err)
@@ -54,7 +59,7 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 		if err := s.announce(c, b, authority, addressOf(listener)); err != nil {
 			return err
 		}
-		return serve(ctx, listener, httpapi.Config{Store: b.Store, Catalogs: b, Authority: authority, Log: c.log})
+		return serve(ctx, listener, httpapi.Config{Store: b.Store, Catalogs: b.catalogs, Authority: authority, Log: c.log})
 	})
 }
 
@@ -95,7 +100,13 @@ func (s *serveCommand) announce(c console, b *backend, authority *auth.Authority
 
 // serve answers requests until ctx ends, then finishes those that it has accepted.
 func serve(ctx context.Context, listener net.Listener, config httpapi.Config) error {
-	relaxCollector()
+	defer runtime.KeepAlive(collectorHeadroom())
+	var following sync.WaitGroup
+	defer following.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	following.Go(func() { config.Catalogs.Follow(ctx) })
+	following.Go(func() { jobs.Run(ctx, config.Store, config.Catalogs, config.Log) })
 	server := &http.Server{
 		Handler: httpapi.New(config), ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
@@ -107,13 +118,12 @@ func serve(ctx context.Context, listener net.Listener, config httpapi.Config) er
 		return err
 	case <-ctx.Done():
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
-	return server.Shutdown(ctx)
+	return server.Shutdown(grace)
 }
 
-func relaxCollector() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
-	}
-}
+// collectorHeadroom returns memory that is never touched, and so never resident. The collector
+// counts it, and therefore lets a small heap grow by that much between runs. Raising GOGC would
+// do the same, but would also multiply a large heap.
+func collectorHeadroom() []byte { return make([]byte, 48<<20) }

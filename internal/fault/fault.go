@@ -24,6 +24,14 @@ const (
 	VersionConflict      Code = "VERSION_CONFLICT"
 	IdempotencyMismatch  Code = "IDEMPOTENCY_MISMATCH"
 	ConditionFailed      Code = "CONDITION_FAILED"
+	InsufficientFunds    Code = "INSUFFICIENT_FUNDS"
+	PriceChanged         Code = "PRICE_CHANGED"
+	NotForSale           Code = "NOT_FOR_SALE"
+	NotTradable          Code = "NOT_TRADABLE"
+	TradeNotFound        Code = "TRADE_NOT_FOUND"
+	TradeClosed          Code = "TRADE_CLOSED"
+	RevertConflict       Code = "REVERT_CONFLICT"
+	ResyncRequired       Code = "RESYNC_REQUIRED"
 	Internal             Code = "INTERNAL"
 )
 
@@ -33,9 +41,16 @@ type Error struct {
 	Message string
 	// Operation is the index of the operation at fault, or nil when the request as a whole is.
 	Operation *int
+	// Part is the index of that operation's list, in a request with several.
+	Part *int
+
+	blamed *Error
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// Is lets a sentinel be recognised after an operation has been blamed for it.
+func (e *Error) Is(target error) bool { return e.blamed != nil && errors.Is(e.blamed, target) }
 
 // New returns an Error with a formatted message.
 func New(code Code, format string, args ...any) error {
@@ -54,7 +69,16 @@ func AtOperation(err error, index int) error {
 	if !ok {
 		return err
 	}
-	return &Error{Code: refusal.Code, Message: refusal.Message, Operation: &index}
+	return &Error{Code: refusal.Code, Message: refusal.Message, Operation: &index, blamed: refusal}
+}
+
+// AtPart says which of several lists has the operation that [AtOperation] blamed.
+func AtPart(err error, index int) error {
+	refusal, ok := errors.AsType[*Error](err)
+	if !ok {
+		return err
+	}
+	return &Error{Code: refusal.Code, Message: refusal.Message, Operation: refusal.Operation, Part: &index, blamed: refusal}
 }
 
 // CodeOf returns the code of a refusal, Internal for any other error, and "" for nil.

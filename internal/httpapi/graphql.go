@@ -56,7 +56,7 @@ func (g *graphQL) answer(w http.ResponseWriter, r *http.Request) (int, *graphql.
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		return refuse(statusError{http.StatusUnauthorized, err})
 	}
-	params, err := readParams(w, r)
+	params, err := readParams(w, r, caller.Role)
 	if err != nil {
 		return refuse(err)
 	}

@@ -10,7 +10,9 @@ import (
 	"slices"
 	"time"
 
+	"satchel/admin"
 	"satchel/internal/auth"
+	"satchel/internal/livecatalog"
 	"satchel/internal/playground"
 	"satchel/resolvers"
 	"satchel/store"
@@ -21,7 +23,7 @@ const readinessTimeout = 2 * time.Second
 // Config is what the API is made of.
 type Config struct {
 	Store     *store.Store
-	Catalogs  resolvers.Catalogs
+	Catalogs  livecatalog.Source
 	Authority *auth.Authority
 	Log       *slog.Logger
 }
@@ -43,6 +45,7 @@ func New(config Config) http.Handler {
 		_, _ = fmt.Fprintln(w, "ok")
 	})
 	playground.Mount(routes)
+	admin.Mount(routes)
 	routes.Handle("GET /debug/pprof/", only(config.Authority, http.HandlerFunc(pprof.Index), auth.Admin))
 	routes.Handle("GET /debug/pprof/profile", only(config.Authority, http.HandlerFunc(pprof.Profile), auth.Admin))
 	return routes

@@ -12,11 +12,15 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"satchel/internal/auth"
 	"satchel/internal/fault"
 )
 
-// MaxBodyBytes bounds one request.
-const MaxBodyBytes = 1 << 20
+// Bounds on one request's body. An admin's is larger, for uploading a catalog.
+const (
+	MaxBodyBytes      = 1 << 20
+	MaxAdminBodyBytes = 64 << 20
+)
 
 // exactNumbers keeps numbers as their text, so that no integer passes through a float.
 var exactNumbers = json.WithUnmarshalers(json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, value *any) error {
@@ -35,11 +39,11 @@ type params struct {
 	Extensions    map[string]any `json:"extensions"`
 }
 
-func readParams(w http.ResponseWriter, r *http.Request) (*graphql.RawParams, error) {
+func readParams(w http.ResponseWriter, r *http.Request, role auth.Role) (*graphql.RawParams, error) {
 	var p params
 	var err error
 	if r.Method == http.MethodPost {
-		err = p.readBody(w, r)
+		err = p.readBody(w, r, role)
 	} else {
 		query := r.URL.Query()
 		p.Query, p.OperationName = query.Get("query"), query.Get("operationName")
@@ -51,16 +55,20 @@ func readParams(w http.ResponseWriter, r *http.Request) (*graphql.RawParams, err
 	return &graphql.RawParams{Query: p.Query, OperationName: p.OperationName, Variables: p.Variables, Extensions: p.Extensions}, err
 }
 
-func (p *params) readBody(w http.ResponseWriter, r *http.Request) error {
+func (p *params) readBody(w http.ResponseWriter, r *http.Request, role auth.Role) error {
 	if header := r.Header.Get("Content-Type"); header != jsonType {
 		mediaType, options, _ := mime.ParseMediaType(header)
 		if mediaType != jsonType || !strings.EqualFold(cmp.Or(options["charset"], "utf-8"), "utf-8") {
 			return statusError{http.StatusUnsupportedMediaType, fault.Invalid("send the header Content-Type: %s, and UTF-8", jsonType)}
 		}
 	}
-	err := json.UnmarshalRead(http.MaxBytesReader(w, r.Body, MaxBodyBytes), p, exactNumbers)
+	limit := int64(MaxBodyBytes)
+	if role == auth.Admin {
+		limit = MaxAdminBodyBytes
+	}
+	err := json.UnmarshalRead(http.MaxBytesReader(w, r.Body, limit), p, exactNumbers)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return statusError{http.StatusRequestEntityTooLarge, fault.Limit("a request's body takes at most %d bytes", MaxBodyBytes)}
+		return statusError{http.StatusRequestEntityTooLarge, fault.Limit("a request's body takes at most %d bytes", limit)}
 	}
 	return badJSON("the body", err)
 }

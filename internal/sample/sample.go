@@ -91,5 +91,8 @@ func starterKit(catalog *prototypes.Catalog, random *rand.Rand) (kit []inventory
 		}
 		kit = append(kit, grant)
 	}
+	for _, currency := range catalog.Currencies() {
+		kit = append(kit, &inventory.AdjustBalance{Currency: currency.ID, Amount: 200 + random.Int64N(2000)})
+	}
 	return kit
 }

@@ -21,9 +21,10 @@ type Player struct {
 
 // Inventory has the stored fields that the query selects.
 type Inventory struct {
-	Ref      inventory.Ref
-	Capacity int
-	Stored   *store.Inventory
+	Ref inventory.Ref
+	// BaseCapacity is the container's.
+	BaseCapacity int
+	Stored       *store.Inventory
 	// Slots says, by alias, where in Stored to find each field that takes arguments.
 	Slots map[string]Slot
 }
@@ -32,6 +33,8 @@ type Inventory struct {
 type Slot struct {
 	Index int
 	Write func(*store.Inventory) *Written
+	// WriteItem serves a plain list of items instead.
+	WriteItem func(store.Item) *Written
 }
 
 // ID joins the player and the container. The length makes the join unambiguous.
@@ -51,11 +54,34 @@ func (i *Inventory) Version() int64 { return i.Stored.Version() }
 // ItemCount returns the slots in use.
 func (i *Inventory) ItemCount() int { return i.Stored.Count() }
 
+// Capacity returns the container's slots and this player's extra ones.
+func (i *Inventory) Capacity() int { return i.BaseCapacity + i.Stored.ExtraCapacity() }
+
+// Balance returns a balance that the query selects.
+func (i *Inventory) Balance(currency string) int64 { return i.Stored.Balances()[currency] }
+
+// RollsSinceRare returns a count that the query selects.
+func (i *Inventory) RollsSinceRare(tableID string) int64 {
+	return i.Stored.Counters()[inventory.PityCounter(tableID)].Count
+}
+
 // Receipt is the answer to a change.
 type Receipt struct {
 	*inventory.Change
 	Replayed bool
+	// Planned are the trades as the request left them, unless it was replayed.
+	Planned []*inventory.Trade
 }
 
 // ItemCount returns the slots in use after the change.
 func (r *Receipt) ItemCount() int { return r.Count }
+
+// Linked returns the same request's other changes.
+func (r *Receipt) Linked() []inventory.Link { return r.Links }
+
+// CatalogValueChange is one value that differs between two catalogs.
+type CatalogValueChange struct {
+	PrototypeID   *string
+	Field         string
+	Before, After any
+}

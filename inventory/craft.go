@@ -1,0 +1,138 @@
+package inventory
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"satchel/internal/attr"
+	"satchel/internal/fault"
+	"satchel/prototypes"
+)
+
+// Craft follows a recipe. It uses the oldest ingredients, and none that is equipped.
+type Craft struct {
+	RecipeID string `json:"recipeId"`
+	Times    int    `json:"times"`
+}
+
+// Name implements [Operation].
+func (*Craft) Name() string { return "craft" }
+
+func (c *Craft) check() error {
+	return cmp.Or(CheckID("recipeId", c.RecipeID), checkQuantity("times", int64(c.Times)))
+}
+
+// scaled returns the recipe, with every quantity multiplied by Times.
+func (c *Craft) scaled(catalog *prototypes.Catalog) (recipe prototypes.Recipe, err error) {
+	found := catalog.Recipe(c.RecipeID)
+	if found == nil {
+		return recipe, errNoRecipe(c.RecipeID)
+	}
+	recipe = *found
+	for _, quantities := range []*map[string]int64{
+		&recipe.Consumes.Items, &recipe.Consumes.Tags, &recipe.Consumes.Currencies, &recipe.Produces.Items, &recipe.Produces.Currencies,
+	} {
+		*quantities = maps.Clone(*quantities)
+		for id, quantity := range *quantities {
+			if (*quantities)[id], err = times(quantity, int64(c.Times), "a quantity in the recipe"); err != nil {
+				return recipe, err
+			}
+		}
+	}
+	return recipe, nil
+}
+
+func errNoRecipe(id string) error { return fault.Invalid("the catalog has no recipe %q", id) }
+
+// Unreleased reports whether a recipe makes a hidden prototype, and so is not for players.
+func Unreleased(catalog *prototypes.Catalog, recipe *prototypes.Recipe) bool {
+	for id := range recipe.Produces.Items {
+		if catalog.Resolve(id).Hidden {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Craft) need(n *needer) {
+	recipe, err := c.scaled(n.catalog)
+	if err != nil {
+		return
+	}
+	for id, quantity := range recipe.Consumes.Items {
+		n.unequippedStock(n.catalog.Resolve(id).StoredIDs(), quantity)
+	}
+	for tag, quantity := range recipe.Consumes.Tags {
+		ids := []string{}
+		for _, prototype := range n.catalog.Tagged(tag) {
+			ids = append(ids, prototype.StoredIDs()...)
+		}
+		n.unequippedStock(ids, quantity)
+	}
+	for id, quantity := range recipe.Produces.Items {
+		prototype := n.catalog.Resolve(id)
+		n.room(prototype, fresh(prototype, quantity, nil, n.now))
+	}
+}
+
+// unequippedStock asks for enough stacks even if every slot holds one. The margin is for slots that have left the catalog.
+func (n *needer) unequippedStock(ids []string, quantity int64) {
+	const margin = 4
+	n.stockOf(ids, min(quantity+int64(len(n.catalog.Slots()))+margin, attr.MaxSafeInt))
+}
+
+func (c *Craft) apply(d *draft) error {
+	recipe, err := c.scaled(d.catalog)
+	if err != nil {
+		return err
+	}
+	if d.request.Actor.Role == PlayerRole && Unreleased(d.catalog, &recipe) {
+		return errNoRecipe(c.RecipeID)
+	}
+	d.about(recipe.ID)
+	if err := d.consumeGoods(recipe.Consumes); err != nil {
+		return err
+	}
+	for _, id := range slices.Sorted(maps.Keys(recipe.Produces.Items)) {
+		prototype, err := d.grantable(id)
+		if err != nil {
+			return err
+		}
+		if err := d.grant(prototype, fresh(prototype, recipe.Produces.Items[id], nil, d.now), false); err != nil {
+			return err
+		}
+	}
+	return d.creditAll(SortedAmounts(recipe.Produces.Currencies), 1)
+}
+
+// consumeGoods takes what is named by id first, so that a tag never uses it up.
+func (d *draft) consumeGoods(goods prototypes.Goods) error {
+	for _, id := range slices.Sorted(maps.Keys(goods.Items)) {
+		if err := d.consume(unequipped(d.stacksOf(d.catalog.Resolve(id))), goods.Items[id], id); err != nil {
+			return err
+		}
+	}
+	for _, tag := range slices.Sorted(maps.Keys(goods.Tags)) {
+		tagged := slices.DeleteFunc(slices.Clone(d.Items), func(item *Item) bool {
+			return !slices.Contains(d.catalog.Resolve(item.PrototypeID).Tags, tag)
+		})
+		if err := d.consume(unequipped(tagged), goods.Tags[tag], "anything tagged "+tag); err != nil {
+			return err
+		}
+	}
+	return d.creditAll(SortedAmounts(goods.Currencies), -1)
+}
+
+func unequipped(stacks []*Item) []*Item {
+	return slices.DeleteFunc(stacks, func(item *Item) bool { return item.Slot != "" })
+}
+
+func (d *draft) creditAll(amounts []Amount, sign int64) error {
+	for _, amount := range amounts {
+		if err := d.credit(amount.Currency, sign*amount.Amount); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,231 @@
+package inventory
+
+import (
+	"cmp"
+	cryptorand "crypto/rand"
+	"math/rand/v2"
+	"slices"
+
+	"satchel/internal/attr"
+	"satchel/internal/fault"
+	"satchel/prototypes"
+)
+
+// OpenItem uses up bundles and grants what they hold.
+//
+// Loot is rolled after every operation of the request has succeeded, and only if the worst that
+// could drop would fit. So no refusal depends on a roll, and a dry run rolls nothing: the only way
+// to see a roll is to keep it.
+type OpenItem struct {
+	ItemID       string `json:"itemId"`
+	Quantity     int64  `json:"quantity"`
+	MailOverflow bool   `json:"mailOverflow,omitzero"`
+}
+
+// Name implements [Operation].
+func (*OpenItem) Name() string { return "openItem" }
+
+func (o *OpenItem) check() error {
+	if o.Quantity > MaxOpened {
+		return fault.Limit("one operation opens at most %d", MaxOpened)
+	}
+	return checkPortion(o.ItemID, &o.Quantity)
+}
+
+func (o *OpenItem) reaches(_ *Request, own Ref) []Ref { return mailboxIf(o.MailOverflow, own) }
+
+func (o *OpenItem) need(n *needer) {
+	n.item(o.ItemID)
+	state := n.known[n.ref]
+	if state == nil {
+		n.Provisional = true
+		return
+	}
+	needers := []*needer{n}
+	for _, mailbox := range o.reaches(nil, n.ref) {
+		needers = append(needers, n.in(mailbox))
+	}
+	item := state.find(o.ItemID)
+	if item == nil {
+		// An earlier operation may yet bring it, and it could be any bundle.
+		for _, each := range needers {
+			each.All = true
+		}
+		n.pity(n.catalog.LootTables()...)
+		return
+	}
+	if bundle := n.catalog.Bundle(n.catalog.Resolve(item.PrototypeID)); bundle != nil {
+		o.needFor(bundle, needers)
+	}
+}
+
+func (o *OpenItem) needFor(bundle *prototypes.OpenBundle, needers []*needer) {
+	own, drops := needers[0], bundle.Contents
+	if bundle.Key != nil {
+		own.stock(bundle.Key.ID, o.Quantity)
+	}
+	if bundle.Table != nil {
+		own.pity(bundle.Table)
+		drops = slices.Concat(drops, bundle.Table.Stackable())
+	}
+	var room Room
+	for _, drop := range drops {
+		if drop.Prototype != nil && drop.Prototype.MaxStack > 1 {
+			room.PrototypeIDs = append(room.PrototypeIDs, drop.Prototype.StoredIDs()...)
+			room.MaxStack = max(room.MaxStack, drop.Prototype.MaxStack)
+		}
+	}
+	for _, n := range needers {
+		if room.PrototypeIDs != nil {
+			// What is dropped may fill stacks that another grant was counting on.
+			n.granted = attr.MaxSafeInt
+			n.addRoom(room)
+		}
+	}
+}
+
+func (n *needer) pity(tables ...*prototypes.Loot) {
+	for _, table := range tables {
+		for _, id := range table.PityTables() {
+			n.Counters = append(n.Counters, PityCounter(id))
+		}
+	}
+}
+
+// roll is loot that is owed to an inventory.
+type roll struct {
+	to           *draft
+	table        *prototypes.Loot
+	times        int64
+	mailOverflow bool
+}
+
+func (o *OpenItem) apply(d *draft) error {
+	stack, _, err := d.take(o.ItemID, &o.Quantity)
+	if err != nil {
+		return err
+	}
+	prototype := d.catalog.Resolve(stack.PrototypeID)
+	bundle := d.catalog.Bundle(prototype)
+	if bundle == nil {
+		return fault.Invalid("%q cannot be opened: the catalog has no bundle for it", prototype.ID)
+	}
+	d.about(prototype.ID)
+	if bundle.Key != nil {
+		if err := d.consume(d.stacksOf(bundle.Key), o.Quantity, bundle.Key.ID); err != nil {
+			return err
+		}
+	}
+	for _, drop := range bundle.Contents {
+		if drop.Quantity, err = times(drop.Quantity, o.Quantity, "the bundle's contents"); err != nil {
+			return err
+		}
+		if err := d.receive(drop, o.MailOverflow); err != nil {
+			return err
+		}
+	}
+	if bundle.Table != nil {
+		d.rolls = append(d.rolls, roll{d, bundle.Table, o.Quantity, o.MailOverflow})
+	}
+	return nil
+}
+
+func (d *draft) receive(drop prototypes.Drop, mailOverflow bool) error {
+	if drop.Prototype == nil {
+		return d.credit(drop.Currency, drop.Quantity)
+	}
+	return d.grant(drop.Prototype, fresh(drop.Prototype, drop.Quantity, drop.Attributes, d.now), mailOverflow)
+}
+
+func (w *work) rollLoot() error {
+	if w.rolls == nil {
+		return nil
+	}
+	if err := w.reserveWorst(); err != nil || w.request.Options.DryRun {
+		return err
+	}
+	var seed [32]byte
+	_, _ = cryptorand.Read(seed[:])           // It never fails.
+	random := rand.New(rand.NewChaCha8(seed)) //nolint:gosec // ChaCha8 is cryptographically strong
+	for _, owed := range w.rolls {
+		misses := map[string]int64{}
+		for _, id := range owed.table.PityTables() {
+			misses[id] = owed.to.Counters[PityCounter(id)].Count
+		}
+		for range owed.times {
+			for _, drop := range owed.table.Roll(random, misses) {
+				if err := owed.to.receive(drop, owed.mailOverflow); err != nil {
+					return err
+				}
+			}
+		}
+		for _, id := range owed.table.PityTables() {
+			owed.to.setCounter(PityCounter(id), Counter{Count: misses[id]})
+		}
+	}
+	return nil
+}
+
+// reservation is the most that rolls could add to one inventory.
+type reservation struct {
+	slots, bytes int64
+	balances     map[string]int64
+}
+
+// bytesToppedUp is the size of the stacks that a table's drops could add to, and of its counters.
+func (d *draft) bytesToppedUp(table *prototypes.Loot) (bytes int64) {
+	for _, drop := range table.Stackable() {
+		for _, stack := range d.stacksOf(drop.Prototype) {
+			if stack.Quantity < drop.Prototype.MaxStack && attr.Same(stack.Attributes, drop.Attributes) {
+				bytes += int64(stack.Bytes())
+			}
+		}
+	}
+	for _, id := range table.PityTables() {
+		bytes += int64(CounterBytes(PityCounter(id), Counter{Count: 1}))
+	}
+	return bytes
+}
+
+// reserveWorst refuses the request unless every possible result of its rolls would be accepted.
+func (w *work) reserveWorst() error {
+	reserved := map[*draft]*reservation{}
+	reserve := func(d *draft, slots, bytes int64) (*reservation, error) {
+		r := cmp.Or(reserved[d], &reservation{balances: map[string]int64{}})
+		reserved[d], r.slots, r.bytes = r, r.slots+slots, r.bytes+bytes
+		if int64(d.Bytes)+r.bytes > MaxInventoryBytes || int64(d.change.Bytes())+2*r.bytes > MaxChangeBytes {
+			return r, fault.Limit("the loot could take more bytes than the inventory or one change has left; open fewer")
+		}
+		return r, nil
+	}
+	for _, owed := range w.rolls {
+		worst := owed.table.Worst()
+		slots := int64(worst.Slots) * owed.times
+		bytes := slots*int64((&Item{}).Bytes()+worst.AttributeBytes) + owed.to.bytesToppedUp(owed.table)
+		r, err := reserve(owed.to, slots, bytes)
+		if err != nil {
+			return err
+		}
+		for currency, amount := range worst.Currencies {
+			most, err := times(max(amount, 1), owed.times, "the most that could drop")
+			if r.balances[currency] += most; err != nil || owed.to.Balances[currency]+r.balances[currency] > attr.MaxSafeInt {
+				return errBalanceTooHigh(currency)
+			}
+		}
+		receiver := owed.to
+		if overflow := mailboxIf(owed.mailOverflow, owed.to.change.Ref); overflow != nil && r.slots > owed.to.freeSlots() {
+			if receiver, err = w.open(overflow[0]); err != nil {
+				return err
+			}
+			mailed := r.slots - owed.to.freeSlots()
+			r.slots -= mailed
+			if r, err = reserve(receiver, mailed, bytes); err != nil {
+				return err
+			}
+		}
+		if err := receiver.needSlots(r.slots, "the most that could drop"); err != nil {
+			return err
+		}
+	}
+	return nil
+}

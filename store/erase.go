@@ -1,0 +1,101 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"satchel/inventory"
+	"satchel/prototypes"
+)
+
+// startingWith matches the ids that begin with a player's id, or an inventory's key, and the separator.
+func startingWith(id string) bson.D {
+	return doc("$gt", id+inventory.Separator, "$lt", id+string(rune(inventory.Separator[0]+1)))
+}
+
+// Containers lists the containers in which a player has a document, declared or not.
+func (s *Store) Containers(ctx context.Context, playerID string) (containers []string, err error) {
+	found, err := s.findAll(ctx, s.inventories, doc("_id", startingWith(playerID)), options.Find().SetProjection(including("_id")))
+	for _, stored := range found {
+		containers = append(containers, refOf(text(field(stored, "_id"))).Container)
+	}
+	return containers, unavailableIfPassing(err)
+}
+
+// emptied leaves nothing in an inventory but its place in time: a higher version, which no delayed
+// write can match, and its last Seq, so that no item id comes round again.
+var emptied = mongo.Pipeline{
+	doc("$project", doc(fieldLastSeq, 1, fieldVersion, op("$add", op("$ifNull", "$"+fieldVersion, int64(0)), 1))),
+	doc("$set", doc(fieldItems, bson.A{}, fieldEntries, bson.A{}, fieldVacant, true,
+		fieldErasedAt, "$"+fieldVersion, fieldArchived, "$"+fieldVersion)),
+}
+
+// ErasePlayer destroys a player's profile, inventories, history, keys and trades, and reports
+// whether there was such a player. After an error it must be called again.
+func (s *Store) ErasePlayer(ctx context.Context, id string, catalog *prototypes.Catalog) (existed bool, err error) {
+	if err := inventory.CheckID("the player id", id); err != nil {
+		return false, err
+	}
+	// The player goes first, so that no new inventory can be started behind the erasure.
+	err = s.run(ctx, func(ctx context.Context) error {
+		deleted, err := s.players.DeleteOne(ctx, doc("_id", id))
+		existed = err == nil && deleted.DeletedCount > 0
+		return err
+	})
+	containers, listErr := s.Containers(ctx, id)
+	if err := cmp.Or(err, listErr); err != nil || !existed && containers == nil {
+		return false, err
+	}
+	containers = append(containers, prototypes.Mailbox)
+	for _, container := range catalog.Containers() {
+		containers = append(containers, container.ID)
+	}
+	slices.Sort(containers)
+	return existed, s.run(ctx, func(ctx context.Context) error {
+		for _, container := range slices.Compact(containers) {
+			ref := inventory.Ref{Player: id, Container: container}
+			if _, err := s.inventories.UpdateByID(ctx, ref.Key(), emptied, options.UpdateOne().SetUpsert(true)); err != nil {
+				return err
+			}
+			if err := s.sweep(ctx, ref); err != nil {
+				return err
+			}
+		}
+		_, err := s.trades().DeleteMany(ctx, doc("players", id))
+		return err
+	})
+}
+
+var erasureShape = newShape(including(fieldErasedAt))
+
+// sweep deletes the history and receipts from before an inventory's last erasure.
+func (s *Store) sweep(ctx context.Context, ref inventory.Ref) error {
+	found, err := fetchInSession(ctx, s.inventories, erasureShape, []lookup{{id: ref.Key()}})
+	if err != nil || integer(field(found[0], fieldErasedAt)) == 0 {
+		return err
+	}
+	erasedAt := integer(field(found[0], fieldErasedAt))
+	if _, err := s.history.DeleteMany(ctx, doc("_id", doc("$gt", chunkID(ref, 0), "$lte", chunkID(ref, erasedAt)))); err != nil {
+		return err
+	}
+	_, err = s.idempotency.DeleteMany(ctx, doc("_id", startingWith(ref.Key()), receiptEntry+"."+entryVersion, doc("$lte", erasedAt)))
+	return err
+}
+
+// sweepIfErased follows a copy of history that no update confirmed: an erasure may have overtaken it.
+func (s *Store) sweepIfErased(g *group) {
+	for _, r := range g.records {
+		if ref := r.ref; r.copied.through != 0 {
+			s.running.Go(func() {
+				if err := s.run(s.lifetime, func(ctx context.Context) error { return s.sweep(ctx, ref) }); err != nil && s.lifetime.Err() == nil {
+					s.log.Warn("could not look for history copied during an erasure", "error", err)
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,162 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"satchel/internal/fault"
+	"satchel/inventory"
+)
+
+// maxPastBytes bounds the changes that one undo holds in memory.
+const maxPastBytes = 32 << 20
+
+// past reads what an undo takes back. A refusal goes into the result, and waits its turn.
+func (s *Store) past(ctx context.Context, ref inventory.Ref, undo *inventory.Undo) (inventory.Past, error) {
+	past, err := s.readPast(ctx, ref, undo)
+	switch code := fault.CodeOf(unavailableIfPassing(err)); code {
+	case "", fault.Unavailable, fault.Internal:
+		return past, err
+	case fault.ResyncRequired:
+		err = fault.New(fault.RevertConflict, "it cannot be undone: %v", err)
+	default:
+	}
+	return inventory.Past{Failure: err}, nil
+}
+
+func (s *Store) readPast(ctx context.Context, ref inventory.Ref, undo *inventory.Undo) (past inventory.Past, err error) {
+	query, named := HistoryQuery{Through: Newest}, int64(0)
+	if undo.Only != nil {
+		query.After, query.Through, named = *undo.Only-1, *undo.Only, *undo.Only
+	} else if undo.Version != nil {
+		query.After, named = *undo.Version, *undo.Version
+	}
+	history, err := s.History(ctx, ref, query)
+	switch {
+	case err != nil:
+		return past, err
+	case named > history.Version:
+		return past, errNoSuchVersion(named, history.Version)
+	case undo.Time == nil && query.After < history.ErasedAt:
+		return past, errNotKept(query.After + 1)
+	}
+	past.Version = history.Version
+	bytes := 0
+	for change, err := range history.Unbroken(ctx) {
+		if err != nil || undo.Time != nil && !change.At.After(*undo.Time) {
+			return past, err
+		}
+		changes := []*inventory.Change{change}
+		for _, link := range change.Links {
+			linked, err := s.Change(ctx, link)
+			if err != nil {
+				return past, err
+			}
+			changes, bytes = append(changes, linked), bytes+linked.Bytes()
+		}
+		past.Requests, bytes = append(past.Requests, changes), bytes+change.Bytes()
+		if len(past.Requests) > inventory.MaxUndone || bytes > maxPastBytes {
+			return past, fault.Limit("one restore goes back over at most %d changes and %d bytes of items", inventory.MaxUndone, maxPastBytes)
+		}
+	}
+	return past, nil
+}
+
+func errNoSuchVersion(version, current int64) error {
+	return fault.Invalid("the inventory has no version %d: it is at %d", version, current)
+}
+
+// AsOf is an inventory at a past moment.
+type AsOf struct {
+	*inventory.Snapshot
+	// At is the time asked for, or that of the version's change. It is zero if that is not known.
+	At time.Time
+}
+
+// LiveItems returns the items that had not expired then.
+func (a *AsOf) LiveItems() []*inventory.Item {
+	return slices.DeleteFunc(a.Items(), func(item *inventory.Item) bool { return !a.At.IsZero() && item.Expired(a.At) })
+}
+
+// AsOf returns an inventory as it was at a version, or else at a time, by stepping back from the present.
+func (s *Store) AsOf(ctx context.Context, ref inventory.Ref, version *int64, at time.Time) (*AsOf, error) {
+	state, err := s.State(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	query := HistoryQuery{Through: state.Version}
+	if version != nil {
+		if *version > state.Version {
+			return nil, errNoSuchVersion(*version, state.Version)
+		}
+		query.After = max(*version-1, 0)
+	}
+	history, err := s.History(ctx, ref, query)
+	if err != nil {
+		return nil, err
+	}
+	if version != nil && *version < history.ErasedAt {
+		return nil, errNotKept(*version + 1)
+	}
+	past := &AsOf{state.Snapshot(), at}
+	for change, err := range history.Unbroken(ctx) {
+		switch arrived := version != nil && past.Version == *version; {
+		case arrived && err == nil:
+			past.At = change.At
+			return past, nil
+		case arrived && fault.CodeOf(err) == fault.ResyncRequired:
+			return past, nil // Only the time is lost.
+		case err != nil:
+			return nil, err
+		case version == nil && !change.At.After(at):
+			return past, nil
+		}
+		past.Rewind(change)
+	}
+	return past, nil
+}
+
+// Trail returns, newest first, up to limit changes that touched an item, following it back from
+// one inventory through every move and trade to where it was made. It ends early where history is not kept.
+func (s *Store) Trail(ctx context.Context, ref inventory.Ref, itemID string, limit int) (trail []*inventory.Change, err error) {
+	for from := (&inventory.Link{Ref: ref, Version: Newest}); from != nil && len(trail) < limit; {
+		history, err := s.History(ctx, from.Ref, HistoryQuery{Through: from.Version, Where: HistoryFilter{ItemID: &itemID}})
+		if err != nil {
+			return nil, err
+		}
+		from = nil
+		for change, err := range history.Changes(ctx) {
+			if err != nil {
+				return nil, err
+			}
+			trail = append(trail, change)
+			if from, err = s.cameFrom(ctx, change, itemID); err != nil {
+				return nil, err
+			}
+			if from != nil || len(trail) == limit {
+				break
+			}
+		}
+	}
+	return trail, nil
+}
+
+// cameFrom returns the change by which an item left another inventory, if it arrived with this one.
+func (s *Store) cameFrom(ctx context.Context, change *inventory.Change, itemID string) (*inventory.Link, error) {
+	arrived := func(c inventory.ItemChange) bool { return c.Before == nil && c.ItemID() == itemID }
+	left := func(c inventory.ItemChange) bool { return c.After == nil && c.ItemID() == itemID }
+	if !slices.ContainsFunc(change.Items, arrived) || slices.ContainsFunc(change.Items, left) {
+		return nil, nil
+	}
+	for _, link := range change.Links {
+		other, err := s.Change(ctx, link)
+		if fault.CodeOf(err) == fault.ResyncRequired {
+			continue
+		}
+		if err != nil || slices.ContainsFunc(other.Items, left) {
+			return &link, err
+		}
+	}
+	return nil, nil
+}
