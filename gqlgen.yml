@@ -16,6 +16,7 @@ models:
   Int: {model: github.com/99designs/gqlgen/graphql.Int}
   Float: {model: satchel/resolvers/model.Float}
   SafeInt: {model: satchel/resolvers/model.SafeInt}
+  BigInt: {model: github.com/99designs/gqlgen/graphql.String}
   JSON: {model: [satchel/resolvers/model.Object, satchel/resolvers/model.Value]}
 
   # Package resolvers writes these straight to JSON; see resolvers/writer.go.
@@ -39,6 +40,16 @@ models:
   Amount: {model: satchel/inventory.Amount}
   TradeStatus: {model: satchel/inventory.TradeStatus}
   PrototypeQuantity: {model: satchel/inventory.Kind}
+
+  Job:
+    model: satchel/store.Job
+    fields: {census: {resolver: true}}
+  JobKind: {model: satchel/store.JobKind}
+  JobStatus: {model: satchel/store.JobStatus}
+  JobResult: {model: satchel/store.JobResult}
+  Census: {model: satchel/store.Census}
+  CurrencyTotal: {model: satchel/store.CurrencyTotal}
+  PrototypeTotal: {model: satchel/store.PrototypeTotal}
 
   Catalog:
     model: satchel/prototypes.Catalog

@@ -9,11 +9,24 @@ import (
 	"satchel/inventory"
 	"satchel/prototypes"
 	"satchel/resolvers/model"
+	"satchel/store"
 	"strconv"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 )
+
+// What `startApplyJob` does.
+type ApplyJobInput struct {
+	// As for `apply`, and at most 1 MB as JSON.
+	Operations []Operation `json:"operations"`
+	// The container of each player to change.
+	Container string `json:"container"`
+	// From 1 to 50,000 players. Leave it out for all.
+	PlayerIds []string `json:"playerIds,omitempty"`
+	// Goes into each player's history.
+	Reason string `json:"reason"`
+}
 
 // What turns one catalog into another. Each list has its first 1,000 entries.
 type CatalogDifference struct {
@@ -71,6 +84,14 @@ type ChangeFilter struct {
 	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
 }
 
+// What `startHoldersJob` looks for.
+type HoldersJobInput struct {
+	// The prototype, which may have left the catalog. Former ids count.
+	PrototypeID string `json:"prototypeId"`
+	// From 1 to 50,000 players. Leave it out for all.
+	PlayerIds []string `json:"playerIds,omitempty"`
+}
+
 // The operations of `applyMany` for one inventory.
 type InventoryOperations struct {
 	// The owner.
@@ -93,6 +114,22 @@ type ItemOrder struct {
 	Locale *string `json:"locale,omitempty"`
 	// Which way.
 	Direction Direction `json:"direction"`
+}
+
+// A page of jobs.
+type JobConnection struct {
+	// The page's jobs.
+	Nodes []store.Job `json:"nodes"`
+	// Where the page lies.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// A page of a job's results.
+type JobResultConnection struct {
+	// The page's results.
+	Nodes []store.JobResult `json:"nodes"`
+	// Where the page lies.
+	PageInfo *PageInfo `json:"pageInfo"`
 }
 
 // One step of `apply`. Give exactly one field.
@@ -223,6 +260,18 @@ type RecipeStatus struct {
 	Craftable bool `json:"craftable"`
 	// Why not.
 	Refusal *string `json:"refusal,omitempty"`
+}
+
+// What `startReplaceJob` does.
+type ReplaceJobInput struct {
+	// The prototype to replace, which may have left the catalog.
+	FromPrototypeID string `json:"fromPrototypeId"`
+	// What its items become.
+	ToPrototypeID string `json:"toPrototypeId"`
+	// From 1 to 50,000 players. Leave it out for all.
+	PlayerIds []string `json:"playerIds,omitempty"`
+	// Goes into each holder's history.
+	Reason *string `json:"reason,omitempty"`
 }
 
 // A quantity of any items with one tag.

@@ -42,6 +42,9 @@ type (
 	bundleResolver            struct{ *resolver }
 	lootTableResolver         struct{ *resolver }
 	oddsResolver              struct{ *resolver }
+	jobResolver               struct{ *resolver }
+	censusResolver            struct{ *resolver }
+	prototypeTotalResolver    struct{ *resolver }
 )
 
 func (r *resolver) Query() graph.QueryResolver                 { return queryResolver{r} }
@@ -63,6 +66,11 @@ func (r *resolver) Goods() graph.GoodsResolver         { return goodsResolver{r}
 func (r *resolver) Bundle() graph.BundleResolver       { return bundleResolver{r} }
 func (r *resolver) LootTable() graph.LootTableResolver { return lootTableResolver{r} }
 func (r *resolver) Odds() graph.OddsResolver           { return oddsResolver{r} }
+func (r *resolver) Job() graph.JobResolver             { return jobResolver{r} }
+func (r *resolver) Census() graph.CensusResolver       { return censusResolver{r} }
+func (r *resolver) PrototypeTotal() graph.PrototypeTotalResolver {
+	return prototypeTotalResolver{r}
+}
 
 // These types are [model.Written], so gqlgen parses their arguments but never resolves their fields.
 

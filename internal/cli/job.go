@@ -1,3 +1,182 @@
 package cli
 
-type jobCommands struct{}
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"satchel/internal/fault"
+	"satchel/internal/jobs"
+	"satchel/store"
+)
+
+type jobCommands struct {
+	Job    jobSubcommands `cmd:"" help:"Work on all players, or a list of them."`
+	Player playerCommands `cmd:"" help:"Export or erase one player's data."`
+}
+
+type jobSubcommands struct {
+	Apply   jobApplyCommand   `cmd:"" help:"Apply operations to each player, exactly once."`
+	Replace jobReplaceCommand `cmd:"" help:"Turn every item of one prototype into another."`
+	Holders jobHoldersCommand `cmd:"" help:"Find who holds a prototype."`
+	Census  jobCensusCommand  `cmd:"" help:"Count the items and currency in circulation."`
+	List    jobListCommand    `cmd:"" help:"List jobs, newest first."`
+	Show    jobShowCommand    `cmd:"" help:"Print a job and its results."`
+	Cancel  jobCancelCommand  `cmd:"" help:"Stop a job. What it has done stays done."`
+}
+
+const jobHelp = `Give the server's --catalog and database flags. The command waits for the job, and does
+the work itself unless a server takes it up.
+
+Examples:
+
+    `
+
+// audienceFlags say whom a job reaches.
+type audienceFlags struct {
+	Player      []string `sep:"none" placeholder:"ID" help:"Only this player. Can be repeated."`
+	PlayersFile *string  `name:"players-file" placeholder:"FILE" help:"Only the players in this file, one id to a line."`
+}
+
+// ids returns nil for all players. An empty file is an empty list, not everyone.
+func (f *audienceFlags) ids() ([]string, error) {
+	if f.PlayersFile == nil {
+		return f.Player, nil
+	}
+	text, err := os.ReadFile(*f.PlayersFile)
+	lines := strings.FieldsFunc(strings.TrimPrefix(string(text), "\ufeff"), func(r rune) bool { return r == '\n' || r == '\r' })
+	return append(append([]string{}, f.Player...), lines...), err
+}
+
+// startFlags are those of every command that starts a job.
+type startFlags struct {
+	Key    *string       `placeholder:"KEY" help:"An idempotency key: the same command again follows the first job, and starts no other."`
+	Detach bool          `help:"Print the job's id and leave the work to a server."`
+	Data   databaseFlags `embed:""`
+}
+
+func (f *startFlags) start(ctx context.Context, c console, order jobs.Order, audience audienceFlags) (err error) {
+	order.Actor, order.IdempotencyKey = "command line", f.Key
+	if order.PlayerIDs, err = audience.ids(); err != nil {
+		return err
+	}
+	return f.Data.with(ctx, c, func(b *backend) error {
+		job, err := jobs.Start(ctx, b.Store, b.Current(), order)
+		if err != nil {
+			return err
+		}
+		if f.Detach {
+			c.printf("%s\n", job.ID)
+			return nil
+		}
+		return followJob(ctx, c, b, job)
+	})
+}
+
+// followJob helps with a job until it finishes, and then prints it. It is an error unless every player was served.
+func followJob(ctx context.Context, c console, b *backend, job *store.Job) error {
+	const lookInterval = 100 * time.Millisecond
+	id := job.ID
+	_, _ = fmt.Fprintf(c.err, "Following job %s\n", id)
+	working, stop := context.WithCancel(ctx)
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	defer stop()
+	helpers.Go(func() { b.catalogs.Follow(working) })
+	helpers.Go(func() { (&jobs.Runner{Store: b.Store, Catalogs: b.catalogs, Log: c.log, Only: id}).Run(working) })
+	err := c.tracking("players", int(job.Total), func(add func(int)) error {
+		for add(int(job.Processed)); !job.Finished(); {
+			select {
+			case <-time.After(lookInterval):
+			case <-ctx.Done():
+				return fmt.Errorf("the job is not cancelled: a server carries it on, as does satchel job show --wait %s", id)
+			}
+			latest, err := findJob(ctx, b, id)
+			if err == nil {
+				add(int(latest.Processed - job.Processed))
+				job = latest
+			} else if fault.CodeOf(err) != fault.Unavailable {
+				return err
+			}
+		}
+		return printJob(ctx, c, b, job)
+	})
+	switch {
+	case err != nil:
+		return err
+	case job.Status != store.JobDone:
+		return errors.New("the job ended before it reached every player")
+	case job.Failed > 0:
+		return fmt.Errorf("%d of the players could not be served", job.Failed)
+	}
+	return nil
+}
+
+type jobApplyCommand struct {
+	Operations string        `arg:"" help:"A JSON list of operations, as for the API's apply, or @FILE."`
+	Reason     string        `required:"" help:"Goes into each player's history."`
+	Container  string        `default:"bag" help:"The container to change."`
+	Audience   audienceFlags `embed:""`
+	Start      startFlags    `embed:""`
+}
+
+func (*jobApplyCommand) Help() string {
+	return jobHelp + `satchel job apply '[{"adjustBalance": {"currency": "gems", "amount": 50}}]' --reason "Outage" --demo
+    satchel job apply @wipe.json --reason "Season 4" --key season-4 --catalog ./catalog`
+}
+
+func (a *jobApplyCommand) Run(ctx context.Context, c console) (err error) {
+	text := []byte(a.Operations)
+	if path, isFile := strings.CutPrefix(a.Operations, "@"); isFile {
+		if text, err = os.ReadFile(path); err != nil {
+			return err
+		}
+	}
+	operations, err := jobs.ParseOperations(text)
+	if err != nil {
+		return err
+	}
+	return a.Start.start(ctx, c, jobs.Apply(operations, a.Container, a.Reason), a.Audience)
+}
+
+type jobReplaceCommand struct {
+	From     string        `arg:"" help:"The prototype to replace."`
+	To       string        `arg:"" help:"What its items become."`
+	Reason   string        `help:"Goes into each holder's history."`
+	Audience audienceFlags `embed:""`
+	Start    startFlags    `embed:""`
+}
+
+func (*jobReplaceCommand) Help() string {
+	return jobHelp + `satchel job replace elixir potion --reason "Elixirs are withdrawn" --demo`
+}
+
+func (r *jobReplaceCommand) Run(ctx context.Context, c console) error {
+	return r.Start.start(ctx, c, jobs.Replace(r.From, r.To, r.Reason), r.Audience)
+}
+
+type jobHoldersCommand struct {
+	Prototype string        `arg:"" help:"The prototype to look for."`
+	Audience  audienceFlags `embed:""`
+	Start     startFlags    `embed:""`
+}
+
+func (*jobHoldersCommand) Help() string { return jobHelp + "satchel job holders dragon-slayer --demo" }
+
+func (h *jobHoldersCommand) Run(ctx context.Context, c console) error {
+	return h.Start.start(ctx, c, jobs.Holders(h.Prototype), h.Audience)
+}
+
+type jobCensusCommand struct {
+	Start startFlags `embed:""`
+}
+
+func (*jobCensusCommand) Help() string { return jobHelp + "satchel job census --catalog ./catalog" }
+
+func (s *jobCensusCommand) Run(ctx context.Context, c console) error {
+	return s.Start.start(ctx, c, jobs.Census(), audienceFlags{})
+}

@@ -1,13 +1,198 @@
 // Package jobs runs work over many players.
+//
+// A runner leases a job, goes through its players a page at a time in order of id, and checkpoints
+// as it goes. After any trouble the job is claimed afresh and the page in hand is done again, which
+// is harmless because every change bears the job's idempotency key.
 package jobs
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"log/slog"
+	"sync"
+	"time"
 
+	"satchel/internal/fault"
 	"satchel/internal/livecatalog"
 	"satchel/store"
 )
 
+const (
+	defaultLease = 10 * time.Second
+	defaultPoll  = 500 * time.Millisecond
+	// maxSetbacks is how often in a row a job may meet an error that is not UNAVAILABLE.
+	// It allows for a server whose catalog is a moment behind.
+	maxSetbacks = 10
+)
+
+// Runner works on one job at a time. Any number of them can share a database.
+type Runner struct {
+	Store    *store.Store
+	Catalogs livecatalog.Source
+	Log      *slog.Logger
+	// Only, if set, is the id of the one job to work on.
+	Only string
+	// Lease is how long a job waits for a runner that has died, and Poll how often an idle runner looks for work. Both have defaults.
+	Lease, Poll time.Duration
+
+	stuckAt  place
+	setbacks int
+}
+
+type place struct{ job, after string }
+
+// task is one kind of job.
+type task interface {
+	// pace gives the players to a page, and how many times as long as it worked the job then rests.
+	pace() (players int, rest time.Duration)
+	// page deals with some players. It may checkpoint.
+	page(ctx context.Context, players []string) error
+	// finish follows the last page.
+	finish(ctx context.Context) error
+}
+
+// claimed is a job under this runner's lease.
+type claimed struct {
+	*Runner
+	job *store.Job
+}
+
 // Run takes up waiting jobs until ctx ends.
-func Run(ctx context.Context, _ *store.Store, _ livecatalog.Source, _ *slog.Logger) { <-ctx.Done() }
+func Run(ctx context.Context, db *store.Store, catalogs livecatalog.Source, log *slog.Logger) {
+	(&Runner{Store: db, Catalogs: catalogs, Log: log}).Run(ctx)
+}
+
+// Run takes up waiting jobs until ctx ends.
+func (r *Runner) Run(ctx context.Context) {
+	r.Lease, r.Poll = cmp.Or(r.Lease, defaultLease), cmp.Or(r.Poll, defaultPoll)
+	for {
+		job, err := r.Store.ClaimJob(ctx, r.Only, r.Lease)
+		if job != nil {
+			err = claimed{r, job}.hold(ctx)
+		}
+		// An outage is logged by those who wait for an answer, not twice a second by an idle runner.
+		if err != nil && ctx.Err() == nil && (job != nil || fault.CodeOf(err) != fault.Unavailable) {
+			r.Log.Warn("a job was interrupted", "error", err)
+		}
+		if !sleep(ctx, r.Poll) {
+			return
+		}
+	}
+}
+
+// sleep reports false if ctx ended first.
+func sleep(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-time.After(duration):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// hold keeps the lease while it works on the job, and then gives it up.
+func (c claimed) hold(ctx context.Context) error {
+	leased, stop := context.WithCancel(ctx)
+	var renewing sync.WaitGroup
+	renewing.Go(func() {
+		for sleep(leased, c.Lease/4) {
+			if errors.Is(c.Store.LeaseJob(leased, c.job, c.Lease), store.ErrJobLost) {
+				stop()
+			}
+		}
+	})
+	err := c.work(leased)
+	switch {
+	case err == nil:
+		err = c.Store.FinishJob(leased, c.job, "")
+	case leased.Err() != nil || errors.Is(err, store.ErrJobLost):
+		err = nil
+	case c.hopeless(err):
+		c.Log.Error("a job failed", "job", c.job.ID, "error", err)
+		err = c.Store.FinishJob(leased, c.job, shown(err))
+	}
+	stop()
+	renewing.Wait()
+	parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_ = c.Store.LeaseJob(parting, c.job, 0) // Otherwise it runs out.
+	if errors.Is(err, store.ErrJobLost) {
+		return nil
+	}
+	return err
+}
+
+// hopeless counts a setback, and reports whether trying again is of no use.
+func (c claimed) hopeless(err error) bool {
+	if fault.CodeOf(err) == fault.Unavailable {
+		return false
+	}
+	if here := (place{c.job.ID, c.job.After}); c.stuckAt != here {
+		c.stuckAt, c.setbacks = here, 0
+	}
+	c.setbacks++
+	return c.setbacks >= maxSetbacks || errors.Is(err, errStalled)
+}
+
+// shown is what a client may read of an error.
+func shown(err error) string {
+	if refusal, is := errors.AsType[*fault.Error](err); is {
+		return refusal.Message
+	}
+	return "something went wrong in Satchel; its log has the cause"
+}
+
+func (c claimed) work(ctx context.Context) error {
+	work, err := c.task(ctx)
+	if err != nil {
+		return err
+	}
+	for size, rest := work.pace(); ; {
+		began := time.Now()
+		players, err := c.Store.NextJobPlayers(ctx, c.job, size)
+		if err != nil {
+			return err
+		}
+		if len(players) == 0 {
+			return work.finish(ctx)
+		}
+		if err := work.page(ctx, players); err != nil {
+			return err
+		}
+		// A page that waited out an outage has no such debt to live traffic.
+		const longestRest = time.Minute
+		if !sleep(ctx, min(time.Since(began)*rest, longestRest)) {
+			return ctx.Err()
+		}
+	}
+}
+
+func (c claimed) task(ctx context.Context) (task, error) {
+	switch c.job.Kind {
+	case store.ApplyJob, store.ReplaceJob:
+		return newChanger(c)
+	case store.HoldersJob:
+		return holderSearch{c}, nil
+	case store.CensusJob:
+		return resumeCensus(ctx, c)
+	}
+	return nil, fault.Invalid("this Satchel is too old for a job of the kind %s", c.job.Kind)
+}
+
+// pass moves the job beyond a page, in memory.
+func (c claimed) pass(players []string) {
+	c.job.After = players[len(players)-1]
+	c.job.Processed += int64(len(players))
+}
+
+// report saves a page's results, and then the checkpoint beyond it.
+func (c claimed) report(ctx context.Context, players []string, results []store.JobResult, changed, failed int) error {
+	if err := c.Store.SaveJobResults(ctx, c.job, players[len(players)-1], results); err != nil {
+		return err
+	}
+	c.pass(players)
+	c.job.Changed += int64(changed)
+	c.job.Failed += int64(failed)
+	return c.Store.CheckpointJob(ctx, c.job)
+}

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"text/tabwriter"
+	"time"
+
+	"satchel/store"
+)
+
+func findJob(ctx context.Context, b *backend, id string) (*store.Job, error) {
+	job, err := b.Job(ctx, id)
+	if job == nil {
+		return nil, cmp.Or(err, store.ErrNoJob(id))
+	}
+	return job, nil
+}
+
+type jobListCommand struct {
+	Limit uint16        `default:"20" help:"How many to list, or 0 for all."`
+	Data  databaseFlags `embed:""`
+}
+
+func (*jobListCommand) Help() string { return "Examples:\n\n    satchel job list --limit 5 --demo" }
+
+func (l *jobListCommand) Run(ctx context.Context, c console) error {
+	return l.Data.with(ctx, c, func(b *backend) error {
+		found, err := b.Jobs(ctx, "", nil, int(l.Limit))
+		if err != nil {
+			return err
+		}
+		table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
+		_, _ = fmt.Fprintln(table, "ID\tSTARTED\tSTATUS\tPLAYERS\tFAILED\tDESCRIPTION")
+		for _, job := range found {
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%d of %d\t%d\t%q\n",
+				job.ID, job.CreatedAt.Format(time.RFC3339), job.Status, job.Processed, job.Total, job.Failed, job.Description)
+		}
+		return table.Flush()
+	})
+}
+
+type jobShowCommand struct {
+	ID   string        `arg:"" help:"The job's id."`
+	Wait bool          `help:"Wait until it finishes, doing the work unless a server does."`
+	Data databaseFlags `embed:""`
+}
+
+func (*jobShowCommand) Help() string {
+	return "Examples:\n\n    satchel job show 3f9c0a7d51e2b8406c1d --wait --catalog ./catalog"
+}
+
+func (s *jobShowCommand) Run(ctx context.Context, c console) error {
+	return s.Data.with(ctx, c, func(b *backend) error {
+		job, err := findJob(ctx, b, s.ID)
+		switch {
+		case err != nil:
+			return err
+		case s.Wait:
+			return followJob(ctx, c, b, job)
+		}
+		return printJob(ctx, c, b, job)
+	})
+}
+
+type jobCancelCommand struct {
+	ID   string        `arg:"" help:"The job's id."`
+	Data databaseFlags `embed:""`
+}
+
+func (*jobCancelCommand) Help() string {
+	return "Examples:\n\n    satchel job cancel 3f9c0a7d51e2b8406c1d"
+}
+
+func (s *jobCancelCommand) Run(ctx context.Context, c console) error {
+	return s.Data.with(ctx, c, func(b *backend) error {
+		job, err := b.CancelJob(ctx, s.ID)
+		if err == nil {
+			printJobSummary(c, job)
+		}
+		return err
+	})
+}
+
+func printJobSummary(c console, job *store.Job) {
+	c.printf("Job %s: %q\n%s: %d of %d players", job.ID, job.Description, job.Status, job.Processed, job.Total)
+	switch job.Kind {
+	case store.ApplyJob, store.ReplaceJob:
+		c.printf(", %d changed, %d failed", job.Changed, job.Failed)
+	case store.HoldersJob:
+		c.printf(", %d found", job.Changed)
+	}
+	c.printf("\n")
+	if job.Problem != nil {
+		c.printf("Problem: %s\n", *job.Problem)
+	}
+}
+
+// printJob follows the summary with results, separated by tabs, which no id can contain.
+func printJob(ctx context.Context, c console, b *backend, job *store.Job) error {
+	const resultsPerRead = 1000
+	printJobSummary(c, job)
+	if job.Kind == store.CensusJob && job.Status == store.JobDone {
+		return printCensus(ctx, c, b, job.Census)
+	}
+	for after := ""; ; {
+		results, err := b.JobResults(ctx, job.ID, after, resultsPerRead)
+		if len(results) == 0 {
+			return err
+		}
+		for _, result := range results {
+			if after = result.Key(); result.Quantity != nil {
+				c.printf("%s\t%s\t%s\n", result.PlayerID, result.Container, *result.Quantity)
+			} else {
+				c.printf("%s\t%s\t%s\t%s\n", result.PlayerID, result.Container, *result.Code, *result.Message)
+			}
+		}
+	}
+}
+
+func printCensus(ctx context.Context, c console, b *backend, census *store.Census) error {
+	totals, err := b.CensusTotals(ctx, census, 0, census.PrototypeCount)
+	if err != nil {
+		return err
+	}
+	c.printf("%d inventories hold %s items in %d stacks\n\ncurrency\tamount\n", census.Inventories, census.Quantity, census.ItemCount)
+	for _, total := range census.Currencies {
+		c.printf("%s\t%s\n", total.Currency, total.Amount)
+	}
+	c.printf("\nprototype\tquantity\tstacks\tholders\n")
+	for _, total := range totals {
+		c.printf("%s\t%s\t%d\t%d\n", total.PrototypeID, total.Quantity, total.Stacks, total.Holders)
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"satchel/internal/playerdata"
+)
+
+type playerCommands struct {
+	Export playerExportCommand `cmd:"" help:"Print all that is kept about a player, as JSON."`
+	Erase  playerEraseCommand  `cmd:"" help:"Destroy a player's profile, inventories, history and trades. This cannot be undone."`
+}
+
+type playerExportCommand struct {
+	ID   string        `arg:"" help:"The player's id."`
+	Data databaseFlags `embed:""`
+}
+
+func (*playerExportCommand) Help() string {
+	return "Examples:\n\n    satchel player export ann > ann.json"
+}
+
+func (e *playerExportCommand) Run(ctx context.Context, c console) error {
+	return e.Data.with(ctx, c, func(b *backend) error {
+		return playerdata.Export(ctx, b.Store, e.ID, c.out, jsontext.WithIndent("  "))
+	})
+}
+
+type playerEraseCommand struct {
+	ID   string        `arg:"" help:"The player's id."`
+	Data databaseFlags `embed:""`
+}
+
+func (*playerEraseCommand) Help() string {
+	return "After an error, run it again.\n\nExamples:\n\n    satchel player erase ann --catalog ./catalog"
+}
+
+func (e *playerEraseCommand) Run(ctx context.Context, c console) error {
+	return e.Data.with(ctx, c, func(b *backend) error {
+		existed, err := b.ErasePlayer(ctx, e.ID, b.Current())
+		if err == nil && !existed {
+			return fmt.Errorf("there is no player %q in %s", e.ID, e.Data.location())
+		}
+		if err == nil {
+			c.printf("Erased the player %q.\n", e.ID)
+		}
+		return err
+	})
+}
