@@ -24,8 +24,14 @@ type generator struct {
 	names     int
 }
 
-// ungenerated fields have tests of their own.
-var ungenerated = []string{"Query.players", "Query.prototypes", "Player.createdAt", "Inventory.id", "Query.__schema", "Query.__type"}
+// modelled lists the fields to generate, for the types whose other fields have tests of their own.
+var modelled = map[string][]string{
+	"Query":  {"player", "inventory", "prototype"},
+	"Player": {"id", "attributes", "inventory", "inventories"},
+	"Inventory": {
+		"playerId", "container", "version", "capacity", "itemCount", "quantityOf", "item", "items", "equipment", "balance", "balances",
+	},
+}
 
 var attributePaths = []string{
 	"health", "label", "stats", "stats.fire", "stats.deep", "stats.deep.x", "list", "list.x", "list.0",
@@ -39,8 +45,9 @@ var argumentValues = map[string]func(*generator) any{
 	"player.id": anyPlayer, "playerId": anyPlayer,
 	"prototype.id": anyPrototype, "prototypeId": anyPrototype,
 	"first": smallNumber, "last": smallNumber, "offset": smallNumber,
-	"after": anyCursor, "before": anyCursor,
-	"item.id":   func(g *generator) any { return itemID(pick(g.Rand, "many", "many", "few"), g.IntN(manyItems+2)) },
+	"where":     anyFilter,
+	"currency":  func(g *generator) any { return pick(g.Rand, "gold", "gems") },
+	"item.id":   func(g *generator) any { return itemID(pick(g.Rand, "many", "fading", "few"), g.IntN(manyItems+5)) },
 	"container": func(g *generator) any { return pick(g.Rand, "bag", "bag", "bag", "pouch") },
 	"locale":    func(*generator) any { return "fr" },
 	"key":       func(g *generator) any { return pick(g.Rand, attributePaths...) },
@@ -54,14 +61,16 @@ var argumentValues = map[string]func(*generator) any{
 }
 
 func anyPlayer(g *generator) any {
-	return pick(g.Rand, "many", "many", "many", "many", "few", "ann", "nobody")
+	return pick(g.Rand, "many", "many", "many", "fading", "fading", "few", "ann", "nobody")
 }
 func anyPrototype(g *generator) any { return pick(g.Rand, storedPrototypes...) }
 func smallNumber(g *generator) any  { return pick(g.Rand, 0, 1, 1, 2, 3, 5, manyItems+1) }
-func anyCursor(g *generator) any    { return pick(g.Rand, g.world.cursors...) }
 
-func (g *generator) query() string {
-	body, head := g.selection(resolvers.Schema().Query), "query"
+func (g *generator) query() string { return g.operation(g.selection(resolvers.Schema().Query)) }
+
+// operation puts the variables before a selection, and the fragments after it.
+func (g *generator) operation(body string) string {
+	head := "query"
 	if g.declared != nil {
 		head += "(" + strings.Join(g.declared, ", ") + ")"
 	}
@@ -111,11 +120,11 @@ func (g *generator) fragment(of *ast.Definition) string {
 
 func (g *generator) field(of *ast.Definition) string {
 	field := pick(g.Rand, of.Fields...)
+	if listed := modelled[of.Name]; listed != nil {
+		field = of.Fields.ForName(pick(g.Rand, listed...))
+	}
 	if items := of.Fields.ForName("items"); items != nil && g.IntN(2) == 0 {
 		field = items
-	}
-	if slices.Contains(ungenerated, of.Name+"."+field.Name) {
-		return g.field(of)
 	}
 	text := field.Name + g.arguments(field)
 	// Fields without an alias merge, so their arguments must not differ.
@@ -131,15 +140,21 @@ func (g *generator) field(of *ast.Definition) string {
 
 func (g *generator) arguments(field *ast.FieldDefinition) string {
 	var given []string
-	excluded := pick(g.Rand, "first", "last")
+	excluded, order := pick(g.Rand, "first", "last"), g.order()
+	// A cursor belongs to one order.
+	anyCursor := func(g *generator) any { return pick(g.Rand, order.cursors...) }
+	ofOrder := map[string]func(*generator) any{"after": anyCursor, "before": anyCursor, "orderBy": func(*generator) any { return order.by }}
 	for _, argument := range field.Arguments {
-		required := argument.Type.NonNull && argument.DefaultValue == nil
+		required := argument.Type.NonNull && argument.DefaultValue == nil || argument.Name == "orderBy" && len(order.by) > 0
 		if argument.Name == excluded || !required && g.IntN(2) == 0 {
 			continue
 		}
 		draw := argumentValues[field.Name+"."+argument.Name]
 		if draw == nil {
 			draw = argumentValues[argument.Name]
+		}
+		if draw == nil {
+			draw = ofOrder[argument.Name]
 		}
 		if draw != nil {
 			given = append(given, argument.Name+": "+g.value(argument.Type.String(), func() any { return draw(g) }))
@@ -171,6 +186,8 @@ func (g *generator) value(typeName string, draw func() any) string {
 func literal(value any) string {
 	var parts []string
 	switch typed := value.(type) {
+	case enum:
+		return string(typed)
 	case object:
 		for _, key := range slices.Sorted(maps.Keys(typed)) {
 			parts = append(parts, key+": "+literal(typed[key]))

@@ -41,7 +41,12 @@ type game struct {
 
 func newGame(t *testing.T) game {
 	t.Helper()
-	server := apitest.Start(t, apitest.Config{Catalog: catalogWith("")})
+	return gameOn(t, apitest.Config{Catalog: catalogWith("")})
+}
+
+func gameOn(t *testing.T, config apitest.Config) game {
+	t.Helper()
+	server := apitest.Start(t, config)
 	g := game{server, server.Admin(), t}
 	g.Do(`mutation { createPlayer(id: "ann") { id } }`, nil).OK()
 	return g

@@ -1,6 +1,7 @@
 package resolvers_test
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -15,14 +16,15 @@ import (
 type world struct {
 	catalog *prototypes.Catalog
 	players map[string]*modelPlayer
-	// cursors has the cursor of each Seq from 1, whether or not its item remains.
-	cursors []string
+	// orders starts with the order of arrival.
+	orders []*itemOrder
 }
 
 type modelPlayer struct {
 	attributes object
 	version    int
 	bag        []*inventory.Item
+	gold       int64
 }
 
 // node is a GraphQL object. Each field is a value, or a function of its arguments.
@@ -110,7 +112,15 @@ func (w *world) inventory(player, container string) any {
 		held = &modelPlayer{}
 	}
 	declared, _ := w.catalog.Container(container)
+	var equipment []node
+	for _, item := range held.bag {
+		if item.Slot != "" {
+			equipment = append(equipment, w.item(item))
+		}
+	}
 	return node{
+		"equipment": equipment, "balances": []node{{"currency": "gold", "amount": held.gold}},
+		"balance":  func(a object) any { return map[any]int64{"gold": held.gold}[a["currency"]] },
 		"playerId": player, "container": container, "version": held.version, "capacity": declared.Capacity, "itemCount": len(held.bag),
 		"items": func(a object) any { return w.page(held.bag, a) },
 		"item": func(a object) any {
@@ -131,8 +141,11 @@ func (w *world) inventory(player, container string) any {
 	}
 }
 
-// page answers Inventory.items, given the items that it lists, in their order.
-func (w *world) page(all []*inventory.Item, a object) node {
+// page answers Inventory.items.
+func (w *world) page(held []*inventory.Item, a object) node {
+	order := w.orderOf(a["orderBy"])
+	all := slices.DeleteFunc(slices.Clone(held), func(item *inventory.Item) bool { return !w.matches(item, asObject(a["where"])) })
+	slices.SortFunc(all, func(a, b *inventory.Item) int { return w.compare(order, a, b) })
 	number := func(name string, otherwise int) int {
 		switch value := a[name].(type) {
 		case int:
@@ -144,10 +157,10 @@ func (w *world) page(all []*inventory.Item, a object) node {
 	}
 	start, end := 0, len(all)
 	for i, item := range all {
-		if after, given := a["after"].(string); given && int(item.Seq) <= slices.Index(w.cursors, after)+1 {
+		if after, given := a["after"].(string); given && w.compare(order, item, order.itemAt[after]) <= 0 {
 			start = i + 1
 		}
-		if before, given := a["before"].(string); given && int(item.Seq) >= slices.Index(w.cursors, before)+1 {
+		if before, given := a["before"].(string); given && w.compare(order, item, order.itemAt[before]) >= 0 {
 			end = min(end, i)
 		}
 	}
@@ -161,7 +174,7 @@ func (w *world) page(all []*inventory.Item, a object) node {
 	}
 	var nodes, edges []node
 	for _, item := range all[start:end] {
-		nodes, edges = append(nodes, w.item(item)), append(edges, node{"cursor": w.cursors[item.Seq-1], "node": w.item(item)})
+		nodes, edges = append(nodes, w.item(item)), append(edges, node{"cursor": order.cursorOf[item.ID], "node": w.item(item)})
 	}
 	info := node{"hasPreviousPage": start > 0, "hasNextPage": end < len(all)}
 	if edges != nil {
@@ -175,23 +188,35 @@ func (w *world) item(item *inventory.Item) node {
 	return withAttributes(prototype.Attributes, item.Attributes, node{
 		"id": item.ID, "prototypeId": prototype.ID, "prototype": prototypeNode(prototype),
 		"quantity": item.Quantity, "ownAttributes": item.OwnAttributes(),
+		"slot": unlessZero(item.Slot), "sender": unlessZero(item.Sender), "expiresAt": unlessZero(item.ExpiresAt),
 	})
 }
 
 func prototypeNode(p *prototypes.Prototype) node {
+	names := map[string]string{}
+	maps.Copy(names, p.Names)
 	return withAttributes(p.Attributes, nil, node{
-		"id": p.ID, "name": p.LocalName(""), "tags": []any{}, "price": p.Price, "maxStack": p.MaxStack, "missing": p.Missing,
+		"id": p.ID, "price": p.Price, "maxStack": p.MaxStack, "missing": p.Missing, "category": unlessZero(p.Category),
+		"tags": append([]string{}, p.Tags...), "formerIds": append([]string{}, p.FormerIDs...), "names": names,
+		"tradable": p.Tradable, "retired": p.Retired, "hidden": p.Hidden, "expiresIn": unlessZero(p.Lifetime.Seconds()),
+		"name": func(a object) any { return nameIn(p, a["locale"]) },
 	})
 }
 
-func withAttributes(inherited, own object, fields node) node {
-	effective := func(path string) (any, bool) {
-		base, inherits := valueAt(inherited, path)
-		if value, found := valueAt(own, path); found {
-			return overlay(base, value), true
-		}
-		return base, inherits
+func nameIn(p *prototypes.Prototype, locale any) string {
+	text, _ := locale.(string)
+	return cmp.Or(p.Names[text], p.Name)
+}
+
+func unlessZero[T comparable](value T) any {
+	if value == *new(T) {
+		return nil
 	}
+	return value
+}
+
+func withAttributes(inherited, own object, fields node) node {
+	effective := func(path string) (any, bool) { return valueAt(overlay(inherited, own), path) }
 	fields["attributes"] = func(a object) any {
 		keys, given := a["keys"].([]any)
 		if !given {
