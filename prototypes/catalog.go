@@ -71,10 +71,7 @@ func New(settings Settings, all []Prototype) (*Catalog, error) {
 func (c *Catalog) With(p Prototype) (*Catalog, error) {
 	var v validator
 	v.detach(&p)
-	all := make([]Prototype, len(c.all), len(c.all)+1)
-	for i, existing := range c.all {
-		all[i] = *existing
-	}
+	all := c.copies()
 	for _, id := range p.StoredIDs() {
 		if replaced := c.Find(id); replaced != nil && replaced.ID == id {
 			all[replaced.Index] = p
@@ -192,8 +189,24 @@ func (c *Catalog) PlayerMay(action string) bool { return slices.Contains(c.setti
 // Settings returns the settings with their defaults filled in.
 func (c *Catalog) Settings() Settings { return c.settings }
 
-// HasSettings reports whether the files that the catalog was loaded from had any settings.
-func (c *Catalog) HasSettings() bool { return c.hasSettings }
+// Over returns what publishing c in place of current gives: c, with current's settings if its own
+// files had none.
+func (c *Catalog) Over(current *Catalog) (*Catalog, error) {
+	if c.hasSettings {
+		return c, nil
+	}
+	var v validator
+	return v.build(current.settings, c.copies())
+}
+
+// copies returns the prototypes for another catalog to own, with room for one more.
+func (c *Catalog) copies() []Prototype {
+	all := make([]Prototype, len(c.all), len(c.all)+1)
+	for i, p := range c.all {
+		all[i] = *p
+	}
+	return all
+}
 
 // Version returns a short hash of the content, whatever files it came from.
 func (c *Catalog) Version() string { return c.version() }

@@ -23,6 +23,11 @@ func (t *tableReader) parseDocument() *table.Node {
 	if !ok {
 		return nil
 	}
+	// A save that was cut short must not put every setting back to its default.
+	if len(bytes.TrimSpace(text)) == 0 {
+		t.abandon(0, "the file is empty; for the default settings, delete it")
+		return nil
+	}
 	return t.parse(text)
 }
 

@@ -17,7 +17,9 @@ chest,,,30,1,,
 key,,,,1,,
 `
 
-func economy(settings string) folder { return folder{"a.csv": goodsTable, "catalog.yaml": settings} }
+func economy(settings string) folder {
+	return folder{"a.csv": goodsTable, "catalog.yaml": settings + "\n# The end.\n"}
+}
 
 func equal(t *testing.T, got, want any) {
 	t.Helper()

@@ -81,9 +81,6 @@ func normalHeading(heading string) string {
 	}, fold(heading))
 }
 
-// fieldOf returns the field that a heading suggests, or "".
-func fieldOf(heading string) field { return fieldByHeading[normalHeading(heading)] }
-
 var (
 	dottedName = regexp.MustCompile(`(?i)^(?:display[ _]?)?names?\.((?:[a-z]{2}|fil|yue)(?:[-_ ].+)?)$`)
 	// Without the dot only common languages count, since name_id and name_no mean something else.

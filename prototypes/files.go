@@ -110,7 +110,7 @@ func Fingerprint(path string) (string, error) {
 	for _, name := range files.names {
 		// A file that vanished since the listing is a change like any other, and Load reports it.
 		if info, err := fs.Stat(files.fsys, name); err == nil {
-			fmt.Fprintf(&listing, "%q %d %d\n", name, info.Size(), info.ModTime().UnixNano())
+			fmt.Fprintf(&listing, "%q %d %d %d\n", name, info.Size(), info.Mode(), info.ModTime().UnixNano())
 		}
 	}
 	sum := sha256.Sum256([]byte(listing.String()))

@@ -120,7 +120,7 @@ func TestPathsAndFingerprints(t *testing.T) {
 		{func() error { return write("a.csv", "id\na\n") }, true},
 		{func() error { return errors.Join(write("~$a.xlsx", ""), write("notes.md", "")) }, false},
 		{func() error { return os.Chtimes(at("a.csv"), time.Time{}, time.Unix(1, 0)) }, true},
-		{func() error { return errors.Join(write("b.csv", "id\nb\n"), write("catalog.yaml", "")) }, true},
+		{func() error { return errors.Join(write("b.csv", "id\nb\n"), write("catalog.yaml", "playerMay: []")) }, true},
 	} {
 		changeErr := step.change()
 		current, err := Fingerprint(dir)

@@ -54,7 +54,7 @@ recipes:
 func TestBrokenFilesAreRefused(t *testing.T) {
 	const table = "id\na\n"
 	for want, files := range map[string]folder{
-		"the folder holds no table":                       {"catalog.yaml": ""},
+		"the folder holds no table":                       {"catalog.yaml": "# No settings yet.\n"},
 		"a.csv: the file is empty":                        {"a.csv": "", "catalog.yaml": "shops: [{id: s, currency: gold, stock: {items: [a]}}]"},
 		"a.yaml: the file is empty":                       {"a.yaml": "", "b.csv": table},
 		"a.csv, row 1: there are no prototypes":           {"a.csv": "id,name\n"},

@@ -65,11 +65,14 @@ func (r queryResolver) CatalogDifference(ctx context.Context, from int, to *int)
 	if err != nil {
 		return nil, err
 	}
-	var before *prototypes.Catalog
-	if from != 0 {
-		before, err = revisions.Revision(ctx, from)
+	at := func(number int) (*prototypes.Catalog, error) {
+		if number == 0 {
+			return prototypes.New(prototypes.Settings{}, nil)
+		}
+		return revisions.Revision(ctx, number)
 	}
-	after, afterErr := revisions.Revision(ctx, *cmp.Or(to, new(revisions.Status().Revision)))
+	before, err := at(from)
+	after, afterErr := at(*cmp.Or(to, new(revisions.Status().Revision)))
 	if err := cmp.Or(err, afterErr); err != nil {
 		return nil, err
 	}

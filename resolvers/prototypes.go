@@ -24,6 +24,15 @@ type prototypePlace struct {
 	Key prototypes.SortKey `json:"k"`
 }
 
+// inCatalog returns the place as it is now, since a row's number changes with the rows above it.
+func (p prototypePlace) inCatalog(catalog *prototypes.Catalog, order prototypes.Order) prototypePlace {
+	if last := catalog.Find(p.ID); last != nil {
+		return prototypePlace{last.ID, order.KeyOf(last)}
+	}
+	// The row below has taken its number, so the place lies just above that one.
+	return prototypePlace{Key: prototypes.KeyOf(p.Key.Number - 0.5)}
+}
+
 var prototypeOrders = map[graph.PrototypeOrderField]prototypes.OrderField{
 	graph.PrototypeOrderFieldCatalog: prototypes.ByCatalog, graph.PrototypeOrderFieldID: prototypes.ByID,
 	graph.PrototypeOrderFieldName: prototypes.ByName, graph.PrototypeOrderFieldCategory: prototypes.ByCategory,
@@ -46,9 +55,8 @@ func (queryResolver) Prototypes(ctx context.Context, where *inventory.PrototypeF
 	filter.HideHidden = isPlayer(ctx)
 	page := prototypePage{all: catalog.Select(filter, order), order: order}
 	if after != nil {
-		// Rows added above it since have moved its place in the catalog.
-		if last := catalog.Find(place.ID); last != nil && order.Field == prototypes.ByCatalog {
-			place = prototypePlace{last.ID, order.KeyOf(last)}
+		if order.Field == prototypes.ByCatalog {
+			place = place.inCatalog(catalog, order)
 		}
 		page.start = order.After(page.all, place.Key, place.ID)
 	}

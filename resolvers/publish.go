@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io/fs"
-	"math"
 	"slices"
 	"testing/fstest"
 	"time"
@@ -56,12 +55,7 @@ func (r mutationResolver) PublishCatalog(ctx context.Context, files []graph.Cata
 	if err != nil {
 		return nil, err
 	}
-	return publicationOf(r.publish(ctx, note, ifRevision, dryRun, func(current *prototypes.Catalog) (*prototypes.Catalog, error) {
-		if uploaded.HasSettings() {
-			return uploaded, nil
-		}
-		return prototypes.New(current.Settings(), convert(uploaded.All(), orZero))
-	}))
+	return publicationOf(r.publish(ctx, note, ifRevision, dryRun, uploaded.Over))
 }
 
 func (r mutationResolver) RollbackCatalog(ctx context.Context, revision int, note *string, ifRevision *int, dryRun *bool) (*graph.Publication, error) {
@@ -141,8 +135,8 @@ func patched(p prototype, input graph.PrototypeInput) (prototype, error) {
 		return p, fault.Invalid("maxStack must be at least 1")
 	}
 	seconds := orZero(given(input.ExpiresIn, new(int64(p.Lifetime/time.Second))))
-	if seconds < 0 || seconds > math.MaxInt32 {
-		return p, fault.Invalid("expiresIn must be from 1 to %d seconds", math.MaxInt32)
+	if longest := int64(prototypes.MaxLifetime / time.Second); seconds < 0 || seconds > longest {
+		return p, fault.Invalid("expiresIn must be from 0 (for ever) to %d seconds", longest)
 	}
 	p.Lifetime = time.Duration(seconds) * time.Second
 	if names, isSet := input.Names.ValueOK(); isSet {

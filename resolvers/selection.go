@@ -33,8 +33,9 @@ func (s selected) children() ([]selected, error) {
 	// gqlgen reports a bad argument as well as returning it; this context drops the report.
 	quiet := graphql.WithResponseContext(s.ctx, graphql.DefaultErrorPresenter, recoverPanic)
 	for i, field := range fields {
-		child, err := &graphql.FieldContext{Field: field}, error(nil)
+		child := &graphql.FieldContext{Field: field}
 		if field.Name != typenameField {
+			var err error
 			if child, err = s.Child(quiet, field); err != nil {
 				return nil, badArgument(err)
 			}

@@ -83,7 +83,11 @@ func (p *publishCommand) Run(ctx context.Context, c console) error {
 		return err
 	}
 	return p.Flags.Data.withRevisions(ctx, c, func(_ *backend, revisions *livecatalog.Database) error {
-		return p.Flags.publish(ctx, c, revisions, catalog)
+		next, err := catalog.Over(revisions.Current())
+		if err != nil {
+			return err
+		}
+		return p.Flags.publish(ctx, c, revisions, next)
 	})
 }
 
@@ -120,8 +124,12 @@ func (d *diffCommand) Run(ctx context.Context, c console) error {
 	}
 	return d.Data.withRevisions(ctx, c, func(_ *backend, revisions *livecatalog.Database) error {
 		published, err := revisions.Revision(ctx, cmp.Or(d.Revision, revisions.Status().Revision))
+		if err != nil {
+			return err
+		}
+		next, err := catalog.Over(published)
 		if err == nil {
-			c.printf("%s\n", prototypes.Diff(published, catalog))
+			c.printf("%s\n", prototypes.Diff(published, next))
 		}
 		return err
 	})
@@ -151,6 +159,9 @@ type revisionsCommand struct {
 }
 
 func (r *revisionsCommand) Run(ctx context.Context, c console) error {
+	if r.Limit < 1 {
+		return errors.New("--limit must be at least 1")
+	}
 	return r.Data.withRevisions(ctx, c, func(b *backend, _ *livecatalog.Database) error {
 		revisions, err := b.CatalogRevisions(ctx, 0, r.Limit)
 		for _, revision := range revisions {

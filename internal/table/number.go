@@ -31,7 +31,7 @@ func ParseNumber(text string, mark byte) (any, bool) {
 	if text != "" && text[0] >= utf8.RuneSelf {
 		text = strings.Replace(width.Narrow.String(text), "−", "-", 1) // Full-width digits, or a true minus.
 	}
-	if text == "" || !strings.Contains("0123456789+-.,", text[:1]) {
+	if text == "" || !strings.ContainsRune("0123456789+-.,", rune(text[0])) {
 		return nil, false
 	}
 	if number, ok := parsePlain(text, mark); ok {
