@@ -1,12 +1,10 @@
 package inventory
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"time"
 
-	"satchel/internal/attr"
 	"satchel/internal/fault"
 )
 
@@ -99,7 +97,10 @@ func (u *Undo) apply(d *draft) error {
 		oldest--
 	}
 	d.about(strconv.FormatInt(oldest, 10))
-	undoing := undoing{work: d.work, restore: u.Only == nil, refunds: map[*draft]map[string]int64{}, counts: map[*draft]int{}}
+	undoing := undoing{work: d.work}
+	if u.Only == nil {
+		undoing.restored = d
+	}
 	for _, changes := range u.Past.Requests {
 		if err := undoing.undo(changes); err != nil {
 			return err
@@ -112,182 +113,115 @@ func conflict(format string, args ...any) error {
 	return fault.New(fault.RevertConflict, format, args...)
 }
 
-// undoing is one Undo at work. Balances and capacity are settled at the end, on the net effect.
+// undoing is one Undo at work. It steps back through the requests on ledgers, and only their net
+// effect reaches the drafts, so that the new change shows just what differs.
 type undoing struct {
 	*work
-	restore bool
-	refunds map[*draft]map[string]int64
-	// counts are the slots that were in use before.
-	counts map[*draft]int
+	// restored is the inventory that a restore is addressed to, or nil for a revert.
+	restored *draft
+	ledgers  []*ledger
 }
 
 // undo takes back one request: first what it gave, everywhere, and only then what it took.
 func (u *undoing) undo(changes []*Change) error {
-	drafts := make([]*draft, len(changes))
+	ledgers := make([]*ledger, len(changes))
 	for i, change := range changes {
 		var err error
-		if drafts[i], err = u.begin(change); err != nil {
+		if ledgers[i], err = u.ledgerOf(change.Ref); err != nil {
+			return err
+		}
+		if err := ledgers[i].begin(change); err != nil {
 			return err
 		}
 	}
-	for _, step := range []func(*draft, ItemChange) error{u.takeBack, u.giveBack} {
+	for _, step := range []func(*ledger, ItemChange) error{(*ledger).takeBack, u.giveBack} {
 		for i, change := range changes {
-			for _, item := range slices.Backward(change.Items) {
-				if err := step(drafts[i], item); err != nil {
+			for _, item := range change.Items {
+				if err := step(ledgers[i], item); err != nil {
 					return err
 				}
 			}
 		}
 	}
+	if u.restored != nil {
+		u.recall(ledgers[0], changes[0].Expired)
+	}
 	return nil
 }
 
-// begin marks a change as undone, and undoes all of it but its items.
-func (u *undoing) begin(change *Change) (*draft, error) {
-	d, err := u.open(change.Ref)
+func (u *undoing) ledgerOf(ref Ref) (*ledger, error) {
+	if place := slices.IndexFunc(u.ledgers, func(l *ledger) bool { return l.draft.change.Ref == ref }); place >= 0 {
+		return u.ledgers[place], nil
+	}
+	d, err := u.open(ref)
 	if err != nil {
 		return nil, err
 	}
-	if _, begun := u.counts[d]; !begun {
-		u.counts[d], u.refunds[d] = d.Count, map[string]int64{}
-		if len(d.change.Operations) == 0 {
-			d.join("revertChange")
+	if len(d.change.Operations) == 0 {
+		d.join("revertChange")
+	}
+	l := newLedger(d)
+	if u.ledgers = append(u.ledgers, l); d == u.restored {
+		u.recall(l, d.change.Expired)
+	}
+	return l, nil
+}
+
+// recall enters expired items in the ledger of the restored inventory. All of its changes are
+// stepped through, so these are known not to have been spent; in any other, an item that is gone may have been.
+func (u *undoing) recall(l *ledger, expired []*Item) {
+	for _, item := range expired {
+		u.bringHome(l, *item)
+	}
+}
+
+// bringHome enters an item under its old id. What has since been stacked under that id gets a new one.
+func (u *undoing) bringHome(l *ledger, item Item) {
+	for _, other := range u.ledgers {
+		if rest := other.items[item.ID]; rest != nil {
+			delete(other.items, item.ID)
+			other.addLoose(*rest)
 		}
 	}
-	d.change.Marks = append(d.change.Marks, undoneMark(change.Version))
-	for _, balance := range change.Balances {
-		u.refunds[d][balance.Currency] += balance.Before - balance.After
-	}
-	for _, counter := range change.Counters {
-		if d.Counters[counter.Name] == counter.After {
-			d.setCounter(counter.Name, counter.Before)
-		}
-	}
-	if change.CapacityAdded > d.ExtraCapacity {
-		return nil, conflict("the %d extra slots of player %q have since been taken back", change.CapacityAdded, change.Ref.Player)
-	}
-	return d, d.addCapacity(-change.CapacityAdded)
-}
-
-// takeBack removes what a change added to an item, and reverses its edits.
-func (u *undoing) takeBack(d *draft, change ItemChange) error {
-	before, after := cmp.Or(change.Before, &Item{}), change.After
-	if after == nil || change.Before != nil && !edited(before, after) && after.Quantity <= before.Quantity {
-		return u.unequip(d, change)
-	}
-	current := d.find(after.ID)
-	if current == nil && u.restore && after.Expired(u.now) {
-		return nil
-	}
-	added := max(after.Quantity-before.Quantity, 0)
-	if change.Before != nil && edited(before, after) {
-		// Edits cannot be taken back from a part that has been split off.
-		if current == nil || current.Quantity < after.Quantity || !reversible(before, after, current) {
-			return errSpent(d, after)
-		}
-	} else if current == nil || current.Quantity < added || current.PrototypeID != after.PrototypeID || !current.stacksWith(after) {
-		return errSpent(d, after)
-	}
-	reverted := *current
-	if reverted.Quantity -= added; reverted.Quantity == 0 {
-		return d.drop(current)
-	}
-	if change.Before != nil && edited(before, after) {
-		var err error
-		if reverted, err = reverse(before, after, reverted); err != nil {
-			return errSpent(d, after)
-		}
-	}
-	return cmp.Or(d.replace(current, reverted), u.unequip(d, change))
-}
-
-func errSpent(d *draft, item *Item) error {
-	return conflict("the item %s (%s) in the %s of player %q has since been spent, changed or passed on",
-		item.ID, item.PrototypeID, d.change.Ref.Container, d.change.Ref.Player)
-}
-
-func edited(before, after *Item) bool {
-	return before.PrototypeID != after.PrototypeID || !before.stacksWith(after)
-}
-
-// reversible reports whether whatever differs between before and after is still as it was after.
-func reversible(before, after, current *Item) bool {
-	for _, edit := range attr.Diff(before.Attributes, after.Attributes) {
-		if value, found := attr.Lookup(current.Attributes, edit.Path); found == edit.Remove || !attr.Equal(value, edit.Value) {
-			return false
-		}
-	}
-	return current.PrototypeID == after.PrototypeID && (before.ExpiresAt.Equal(after.ExpiresAt) || current.ExpiresAt.Equal(after.ExpiresAt))
-}
-
-func reverse(before, after *Item, item Item) (_ Item, err error) {
-	if item.PrototypeID = before.PrototypeID; !before.ExpiresAt.Equal(after.ExpiresAt) {
-		item.ExpiresAt = before.ExpiresAt
-	}
-	if item.Attributes, err = attr.Apply(item.Attributes, attr.Diff(after.Attributes, before.Attributes)); err != nil {
-		return item, err
-	}
-	return item, attr.Check(item.Attributes)
-}
-
-// unequip empties the slot that a change filled, if the item is still there.
-func (*undoing) unequip(d *draft, change ItemChange) error {
-	if change.Before == nil || change.After == nil || change.Before.Slot == change.After.Slot {
-		return nil
-	}
-	if current := d.find(change.After.ID); current != nil && current.Slot == change.After.Slot {
-		return d.setSlot(current, "")
-	}
-	return nil
+	l.items[item.ID] = &item
 }
 
 // giveBack returns what a change took from an item, and equips it again if its slot is empty.
-func (u *undoing) giveBack(d *draft, change ItemChange) error {
+func (u *undoing) giveBack(l *ledger, change ItemChange) error {
 	if change.Before == nil {
 		return nil
 	}
-	piece, after := *change.Before, cmp.Or(change.After, &Item{})
-	current := d.find(piece.ID)
-	if piece.Slot != "" && (piece.Slot == after.Slot || d.inSlot(piece.Slot) != nil) {
+	piece, current := *change.Before, l.items[change.Before.ID]
+	if change.After != nil {
+		piece.Quantity -= change.After.Quantity
+	}
+	if piece.Slot != "" && (change.After != nil && change.After.Slot == piece.Slot || l.wears(piece.Slot)) {
 		piece.Slot = ""
 	}
-	if piece.Quantity -= after.Quantity; piece.Quantity > 0 && !piece.Expired(u.now) {
-		fits := current != nil && !edited(current, &piece) &&
-			current.Quantity+piece.Quantity <= max(d.catalog.Resolve(piece.PrototypeID).MaxStack, change.Before.Quantity)
-		if !fits {
-			// An id comes back only if it left with this change and lives on nowhere.
-			if change.After != nil || slices.ContainsFunc(u.drafts, func(other *draft) bool { return other.find(piece.ID) != nil }) {
-				piece.ID = ""
-			}
-			return d.add(piece)
-		}
-		if err := d.setQuantity(current, current.Quantity+piece.Quantity); err != nil {
-			return err
-		}
+	switch {
+	case piece.Quantity <= 0:
+	case u.restored == nil && piece.Expired(u.now):
+		return l.errItem(&piece, "expired")
+	case current != nil && !edited(current, &piece) &&
+		current.Quantity+piece.Quantity <= max(l.draft.catalog.Resolve(piece.PrototypeID).MaxStack, change.Before.Quantity):
+		current.Quantity += piece.Quantity
+	case change.After == nil:
+		u.bringHome(l, piece)
+		return nil
+	default:
+		l.addLoose(piece)
+		return nil
 	}
-	if current = d.find(piece.ID); current != nil && current.Slot == "" && piece.Slot != "" {
-		return d.setSlot(current, piece.Slot)
+	if current != nil && current.Slot == "" {
+		current.Slot = piece.Slot
 	}
 	return nil
 }
 
 func (u *undoing) settle() error {
-	for _, d := range u.drafts {
-		for _, refund := range SortedAmounts(u.refunds[d]) {
-			if held := d.Balances[refund.Currency]; held+refund.Amount < 0 {
-				return conflict("player %q has since spent or passed on %d of the %d %s to be taken back",
-					d.change.Ref.Player, -refund.Amount-held, -refund.Amount, refund.Currency)
-			}
-			if refund.Amount == 0 {
-				continue
-			}
-			if err := d.credit(refund.Currency, refund.Amount); err != nil {
-				return err
-			}
-		}
-		if count, undone := u.counts[d]; undone && d.Count > max(count, d.capacity()) {
-			return fault.New(fault.InventoryFull, "the %s of player %q would need %d slots, and has %d",
-				d.change.Ref.Container, d.change.Ref.Player, d.Count, d.capacity())
+	for _, l := range u.ledgers {
+		if err := l.settle(); err != nil {
+			return err
 		}
 	}
 	return nil

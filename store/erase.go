@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -41,14 +40,13 @@ func (s *Store) ErasePlayer(ctx context.Context, id string, catalog *prototypes.
 	if err := inventory.CheckID("the player id", id); err != nil {
 		return false, err
 	}
-	// The player goes first, so that no new inventory can be started behind the erasure.
-	err = s.run(ctx, func(ctx context.Context) error {
-		deleted, err := s.players.DeleteOne(ctx, doc("_id", id))
-		existed = err == nil && deleted.DeletedCount > 0
-		return err
-	})
-	containers, listErr := s.Containers(ctx, id)
-	if err := cmp.Or(err, listErr); err != nil || !existed && containers == nil {
+	// The player goes before the rest, so that no new inventory can be started behind the erasure.
+	existed, err = s.deletePlayer(ctx, id)
+	if err != nil {
+		return false, err
+	}
+	containers, err := s.Containers(ctx, id)
+	if containers == nil {
 		return false, err
 	}
 	containers = append(containers, prototypes.Mailbox)
@@ -58,17 +56,37 @@ func (s *Store) ErasePlayer(ctx context.Context, id string, catalog *prototypes.
 	slices.Sort(containers)
 	return existed, s.run(ctx, func(ctx context.Context) error {
 		for _, container := range slices.Compact(containers) {
-			ref := inventory.Ref{Player: id, Container: container}
-			if _, err := s.inventories.UpdateByID(ctx, ref.Key(), emptied, options.UpdateOne().SetUpsert(true)); err != nil {
-				return err
-			}
-			if err := s.sweep(ctx, ref); err != nil {
+			if err := s.eraseInventory(ctx, inventory.Ref{Player: id, Container: container}); err != nil {
 				return err
 			}
 		}
 		_, err := s.trades().DeleteMany(ctx, doc("players", id))
 		return err
 	})
+}
+
+// deletePlayer leaves an empty mailbox before it deletes the profile. By that, an erasure that
+// is cut short can be told from a player who never was, even if the player had no inventory.
+func (s *Store) deletePlayer(ctx context.Context, id string) (existed bool, err error) {
+	err = s.run(ctx, func(ctx context.Context) error {
+		found, err := fetchInSession(ctx, s.players, existence, []lookup{{id: id}})
+		if existed = err == nil && found[0] != nil; !existed {
+			return err
+		}
+		if err := s.eraseInventory(ctx, inventory.Ref{Player: id}.Mailbox()); err != nil {
+			return err
+		}
+		_, err = s.players.DeleteOne(ctx, doc("_id", id))
+		return err
+	})
+	return existed, err
+}
+
+func (s *Store) eraseInventory(ctx context.Context, ref inventory.Ref) error {
+	if _, err := s.inventories.UpdateByID(ctx, ref.Key(), emptied, options.UpdateOne().SetUpsert(true)); err != nil {
+		return err
+	}
+	return s.sweep(ctx, ref)
 }
 
 var erasureShape = newShape(including(fieldErasedAt))

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -50,6 +51,10 @@ func (s *Store) readPast(ctx context.Context, ref inventory.Ref, undo *inventory
 		changes := []*inventory.Change{change}
 		for _, link := range change.Links {
 			linked, err := s.Change(ctx, link)
+			if fault.CodeOf(err) == fault.ResyncRequired {
+				err = fault.New(fault.RevertConflict, "version %d also changed the %s of player %q, and that history is no longer kept",
+					change.Version, link.Container, link.Player)
+			}
 			if err != nil {
 				return past, err
 			}
@@ -96,8 +101,8 @@ func (s *Store) AsOf(ctx context.Context, ref inventory.Ref, version *int64, at 
 	if err != nil {
 		return nil, err
 	}
-	if version != nil && *version < history.ErasedAt {
-		return nil, errNotKept(*version + 1)
+	if history.ErasedAt > *cmp.Or(version, &state.Version) {
+		return nil, errNotKept(history.ErasedAt)
 	}
 	past := &AsOf{state.Snapshot(), at}
 	for change, err := range history.Unbroken(ctx) {
