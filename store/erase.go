@@ -34,7 +34,7 @@ var emptied = mongo.Pipeline{
 		fieldErasedAt, "$"+fieldVersion, fieldArchived, "$"+fieldVersion)),
 }
 
-// ErasePlayer destroys a player's profile, inventories, history, keys and trades, and reports
+// ErasePlayer destroys a player's profile, inventories, history, keys, trades and job results, and reports
 // whether there was such a player. After an error it must be called again.
 func (s *Store) ErasePlayer(ctx context.Context, id string, catalog *prototypes.Catalog) (existed bool, err error) {
 	if err := inventory.CheckID("the player id", id); err != nil {
@@ -60,8 +60,10 @@ func (s *Store) ErasePlayer(ctx context.Context, id string, catalog *prototypes.
 				return err
 			}
 		}
-		_, err := s.trades().DeleteMany(ctx, doc("players", id))
-		return err
+		if _, err := s.trades().DeleteMany(ctx, doc("players", id)); err != nil {
+			return err
+		}
+		return s.eraseFromJobs(ctx, id)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -13,6 +14,7 @@ import (
 	"satchel/internal/apitest"
 	"satchel/internal/dbproxy"
 	"satchel/internal/fault"
+	"satchel/store"
 )
 
 const erasure = `mutation { erasePlayer(id: %q) }`
@@ -76,11 +78,18 @@ func TestErasureLeavesOnlyEmptyInventories(t *testing.T) {
 	w := newWorld(t)
 	db := w.database()
 	w.live(victim)
+	_, err := w.server.Store.CreateJob(t.Context(), store.Job{ID: "search", Kind: store.HoldersJob}, []string{"ann", victim})
+	w.must(err)
+	job, err := w.server.Store.ClaimJob(t.Context(), "search", time.Hour)
+	w.must(err)
+	w.must(w.server.Store.SaveJobResults(t.Context(), job, victim, []store.JobResult{{PlayerID: victim, Container: "bag"}}))
 	collections := map[string]bool{}
 	for _, place := range w.remains(db, victim) {
 		collections[strings.Fields(place)[0]] = true
 	}
-	equal(t, "where the player is", collections, map[string]bool{"players": true, "inventories": true, "history": true, "idempotency": true, "trades": true})
+	equal(t, "where the player is", collections, map[string]bool{
+		"players": true, "inventories": true, "history": true, "idempotency": true, "trades": true, "jobs": true, "jobResults": true,
+	})
 
 	// The bank has left the catalog, and must be erased all the same.
 	w.server.SetCatalog(apitest.Files{"items.csv": catalog["items.csv"]})
