@@ -49,7 +49,7 @@ func NewExecutor(db *store.Store, catalogs livecatalog.Source, log *slog.Logger)
 	exec.Use(extension.Introspection{})
 	exec.Use(nullCheck{})
 	exec.AroundOperations(func(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
-		return r.reportingEnd(explained(next))(r.withEdition(ctx))
+		return r.feeding(explained(next))(r.withEdition(ctx))
 	})
 	exec.AroundFields(func(ctx context.Context, next graphql.Resolver) (any, error) {
 		if field := graphql.GetFieldContext(ctx); isRoot(field.Object) {

@@ -3,7 +3,6 @@ package resolvers
 import (
 	"cmp"
 	"context"
-	"sync/atomic"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -39,79 +38,99 @@ func (r subscriptionResolver) InventoryChanged(ctx context.Context, playerID, co
 	if exists, err := r.playerExists(ctx, now); !exists {
 		return nil, cmp.Or(err, inventory.ErrNoPlayer(playerID))
 	}
-	lasting, stop := context.WithDeadlineCause(ctx, auth.CallerOf(ctx).Expires, errTokenExpired)
-	signals, err := r.store.Watch(lasting, ref)
+	signals, err := r.store.Watch(ctx, ref)
 	if err != nil {
-		stop()
 		return nil, err
 	}
-	// Unbuffered: changes are read from the history only as fast as the client takes them.
-	changes := make(chan *model.Change)
-	go func() {
-		defer close(changes)
-		defer stop()
-		if err := r.follow(lasting, ref, *cmp.Or(afterVersion, new(now.Version())), signals, changes); ctx.Err() == nil {
-			endOf(ctx).Store(&err)
-		}
-	}()
-	return changes, nil
+	f := feedOf(ctx)
+	*f = feed{store: r.store, ref: ref, version: *cmp.Or(afterVersion, new(now.Version())), behind: true,
+		signals: signals, changes: make(chan *model.Change, 1)}
+	return f.changes, nil
 }
 
-// follow sends each change after a version, and returns why it stopped.
-func (r *resolver) follow(ctx context.Context, ref inventory.Ref, version int64, signals <-chan struct{}, to chan<- *model.Change) error {
-	for {
-		changes, newest, err := r.store.ChangesAfter(ctx, ref, version, store.Newest, changesPerRead)
-		var again <-chan time.Time
-		switch {
-		case fault.CodeOf(err) == fault.Unavailable:
-			again = time.After(rereadPause)
-		case err != nil:
+// feed is a subscription's place in an inventory's history. It has no goroutine: the transport's
+// own reads the next changes once it has sent the last, so nothing piles up for a slow client.
+type feed struct {
+	store   *store.Store
+	ref     inventory.Ref
+	version int64
+	// behind means that the history may have more than unsent does.
+	behind  bool
+	unsent  []model.Change
+	signals <-chan struct{}
+	changes chan *model.Change
+}
+
+// advance waits for the next change and hands it to gqlgen, or returns why there will be none.
+func (f *feed) advance(ctx context.Context) error {
+	for len(f.unsent) == 0 && ctx.Err() == nil {
+		if err := f.read(ctx); err != nil && ctx.Err() == nil {
 			return err
 		}
-		for _, change := range showChanges(ctx, changes) {
-			select {
-			case to <- &change:
-				version = change.Version()
-			case <-ctx.Done():
-				return context.Cause(ctx)
-			}
-		}
-		if err == nil && version < newest {
-			continue
-		}
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	change := f.unsent[0]
+	f.unsent[0], f.unsent, f.version = model.Change{}, f.unsent[1:], change.Version()
+	f.changes <- &change
+	return nil
+}
+
+func (f *feed) read(ctx context.Context) error {
+	if !f.behind {
 		select {
-		case <-signals:
-		case <-again:
+		case <-f.signals:
 		case <-ctx.Done():
-			return context.Cause(ctx)
+			return nil
 		}
 	}
+	changes, newest, err := f.store.ChangesAfter(ctx, f.ref, f.version, store.Newest, changesPerRead)
+	if fault.CodeOf(err) == fault.Unavailable {
+		f.behind = true
+		select {
+		case <-time.After(rereadPause):
+		case <-ctx.Done():
+		}
+		return nil
+	}
+	f.unsent, f.behind = showChanges(ctx, changes), f.version+int64(len(changes)) < newest
+	return err
 }
 
-type endKey struct{}
+type feedKey struct{}
 
-// endOf holds why a subscription ended, until that has been sent.
-func endOf(ctx context.Context) *atomic.Pointer[error] {
-	return ctx.Value(endKey{}).(*atomic.Pointer[error]) //nolint:forcetypeassert // every subscription is given one
+func feedOf(ctx context.Context) *feed {
+	return ctx.Value(feedKey{}).(*feed) //nolint:forcetypeassert // every subscription is given one
 }
 
-// reportingEnd sends a subscription's last error as a response, over any transport.
-// gqlgen's resolvers can only close their channel.
-func (r *resolver) reportingEnd(next graphql.OperationHandler) graphql.OperationHandler {
+// feeding drives a subscription's feed until its token expires, and sends why it ended as a last
+// response. gqlgen's resolvers can only close their channel.
+func (r *resolver) feeding(next graphql.OperationHandler) graphql.OperationHandler {
 	return func(ctx context.Context) graphql.ResponseHandler {
 		if graphql.GetOperationContext(ctx).Operation.Operation != ast.Subscription {
 			return next(ctx)
 		}
-		end := new(atomic.Pointer[error])
-		respond := next(context.WithValue(ctx, endKey{}, end))
+		f := new(feed)
+		respond := next(context.WithValue(ctx, feedKey{}, f))
+		if f.changes == nil {
+			return respond // It was refused.
+		}
+		lasting, end := context.WithDeadlineCause(ctx, auth.CallerOf(ctx).Expires, errTokenExpired)
+		ended := false
 		return func(ctx context.Context) *graphql.Response {
-			if response := respond(ctx); response != nil {
-				return response
+			if ended {
+				return nil
 			}
-			if err := end.Swap(nil); err != nil {
-				return &graphql.Response{Errors: gqlerror.List{r.present(ctx, fromResolver(*err))}}
+			err := f.advance(lasting)
+			if err == nil {
+				return respond(ctx)
 			}
-			return nil
+			ended = true
+			if end(); ctx.Err() != nil {
+				return nil
+			}
+			return &graphql.Response{Errors: gqlerror.List{r.present(ctx, fromResolver(err))}}
 		}
 	}
 }

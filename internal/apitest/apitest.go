@@ -54,12 +54,15 @@ type Config struct {
 	Timeout       time.Duration
 	// Log defaults to the test's output.
 	Log io.Writer
+	// Adjust, if set, changes the API's settings before it starts.
+	Adjust func(*httpapi.Config)
 }
 
 // Server is a running API. It stops when the test ends.
 type Server struct {
 	Config
 	URL       string
+	API       *httpapi.API
 	Store     *store.Store
 	Authority *auth.Authority
 	Catalogs  livecatalog.Source
@@ -104,8 +107,14 @@ func Start(t testing.TB, config Config) *Server {
 	}
 	t.Cleanup(s.Store.Close)
 	s.openCatalog(log)
-	web := httptest.NewServer(httpapi.New(httpapi.Config{Store: s.Store, Catalogs: s.Catalogs, Authority: s.Authority, Log: log}))
+	settings := httpapi.Config{Store: s.Store, Catalogs: s.Catalogs, Authority: s.Authority, Log: log}
+	if config.Adjust != nil {
+		config.Adjust(&settings)
+	}
+	s.API = httpapi.New(settings)
+	web := httptest.NewServer(s.API)
 	t.Cleanup(web.Close)
+	t.Cleanup(s.API.EndStreams)
 	s.URL, s.client = web.URL, web.Client()
 	return s
 }

@@ -107,8 +107,9 @@ func serve(ctx context.Context, listener net.Listener, config httpapi.Config) er
 	defer stop()
 	following.Go(func() { config.Catalogs.Follow(ctx) })
 	following.Go(func() { jobs.Run(ctx, config.Store, config.Catalogs, config.Log) })
+	api := httpapi.New(config)
 	server := &http.Server{
-		Handler: httpapi.New(config), ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
+		Handler: api, ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
 	}
 	failed := make(chan error, 1)
@@ -120,6 +121,7 @@ func serve(ctx context.Context, listener net.Listener, config httpapi.Config) er
 	}
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
+	following.Go(api.EndStreams)
 	return server.Shutdown(grace)
 }
 

@@ -15,6 +15,7 @@ const (
 	Forbidden            Code = "FORBIDDEN"
 	InvalidInput         Code = "INVALID_INPUT"
 	LimitExceeded        Code = "LIMIT_EXCEEDED"
+	RateLimited          Code = "RATE_LIMITED"
 	Unavailable          Code = "UNAVAILABLE"
 	PlayerNotFound       Code = "PLAYER_NOT_FOUND"
 	ItemNotFound         Code = "ITEM_NOT_FOUND"

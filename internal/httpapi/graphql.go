@@ -1,11 +1,13 @@
 package httpapi
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
@@ -19,13 +21,22 @@ import (
 const (
 	jsonType     = "application/json"
 	responseType = "application/graphql-response+json"
+	eventsType   = "text/event-stream"
+
+	// maxProblems is how many of a document's mistakes are reported.
+	maxProblems = 20
+	// A response that may not fit in the socket's buffer must be read in time.
+	largeResponseBytes   = 32 << 10
+	largeResponseTimeout = time.Minute
 )
 
 // graphQL follows the GraphQL over HTTP specification. gqlgen's own transports encode every
 // response twice, and answer some bad requests with 200.
 type graphQL struct {
+	Config
 	exec      *executor.Executor
-	authority *auth.Authority
+	admission *admission
+	streams   *streams
 }
 
 // statusError is a refusal of the HTTP request itself.
@@ -35,45 +46,77 @@ type statusError struct {
 }
 
 func (g *graphQL) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodGet && strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+		g.serveSocket(w, r)
+		return
+	}
 	mediaType := jsonType
 	if strings.Contains(r.Header.Get("Accept"), responseType) {
 		mediaType = responseType
 	}
 	w.Header()["Content-Type"] = []string{mediaType + "; charset=utf-8"}
 	status, response := g.answer(w, r)
-	if response == nil {
-		return // The client has gone.
-	}
-	if status == http.StatusOK && response.Data == nil && mediaType == responseType {
+	switch {
+	case response == nil:
+		return // The client has gone, or was sent events.
+	case status == http.StatusOK && response.Data == nil && mediaType == responseType:
 		status = http.StatusBadRequest
+	case status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable:
+		w.Header().Set("Retry-After", "1")
 	}
 	writeResponse(w, status, response)
 }
 
 func (g *graphQL) answer(w http.ResponseWriter, r *http.Request) (int, *graphql.Response) {
-	caller, err := authenticate(g.authority, r.Header.Get("Authorization"))
+	caller, err := authenticate(g.Authority, r.Header.Get("Authorization"))
 	if err != nil {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		return refuse(statusError{http.StatusUnauthorized, err})
+	}
+	if err := g.admission.consider(caller); err != nil {
+		return refuse(err)
 	}
 	params, err := readParams(w, r, caller.Role)
 	if err != nil {
 		return refuse(err)
 	}
 	ctx := graphql.StartOperationTrace(auth.WithCaller(r.Context(), caller))
-	operation, problems := g.exec.CreateOperationContext(ctx, params)
-	if problems != nil {
-		return http.StatusOK, g.exec.DispatchError(graphql.WithOperationContext(ctx, operation), problems)
+	if r.Method == http.MethodPost && strings.Contains(r.Header.Get("Accept"), eventsType) {
+		return g.serveEvents(ctx, w, params)
 	}
+	// Only now, so that a client who sends slowly holds no place.
+	if err := g.admission.enter(); err != nil {
+		return refuse(err)
+	}
+	defer g.admission.leave()
 	if r.Method != http.MethodPost {
 		w.Header().Set("Cache-Control", "no-store")
-		if operation.Operation.Operation == ast.Mutation {
-			w.Header().Set("Allow", http.MethodPost)
-			return refuse(statusError{http.StatusMethodNotAllowed, fault.Invalid("a mutation must be sent with POST")})
-		}
+	}
+	operation, refusal := g.prepare(ctx, params)
+	switch {
+	case refusal != nil:
+		return http.StatusOK, refusal
+	case isSubscription(operation):
+		return refuse(fault.Invalid("a subscription needs a WebSocket, or a POST with the header Accept: %s", eventsType))
+	case r.Method != http.MethodPost && operation.Operation.Operation == ast.Mutation:
+		w.Header().Set("Allow", http.MethodPost)
+		return refuse(statusError{http.StatusMethodNotAllowed, fault.Invalid("a mutation must be sent with POST")})
 	}
 	next, ctx := g.exec.DispatchOperation(ctx, operation)
 	return http.StatusOK, next(ctx)
+}
+
+// prepare parses and checks an operation, and returns the response that refuses it, if any.
+func (g *graphQL) prepare(ctx context.Context, params *graphql.RawParams) (*graphql.OperationContext, *graphql.Response) {
+	operation, problems := g.exec.CreateOperationContext(ctx, params)
+	if problems != nil {
+		return operation, g.exec.DispatchError(graphql.WithOperationContext(ctx, operation), problems[:min(len(problems), maxProblems)])
+	}
+	return operation, nil
+}
+
+func isSubscription(operation *graphql.OperationContext) bool {
+	return operation.Operation.Operation == ast.Subscription
 }
 
 func authenticate(authority *auth.Authority, header string) (auth.Caller, error) {
@@ -111,9 +154,13 @@ func writeResponse(w http.ResponseWriter, status int, response *graphql.Response
 	} else {
 		head = append(head, `"data":`...)
 	}
-	tail := append(response.Data, '}')
-	w.Header()["Content-Length"] = []string{strconv.Itoa(len(head) + len(tail))}
+	response.Data = append(response.Data, '}')
+	size := len(head) + len(response.Data)
+	if size > largeResponseBytes {
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(largeResponseTimeout))
+	}
+	w.Header()["Content-Length"] = []string{strconv.Itoa(size)}
 	w.WriteHeader(status)
 	_, _ = w.Write(head)
-	_, _ = w.Write(tail)
+	_, _ = w.Write(response.Data)
 }

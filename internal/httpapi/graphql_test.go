@@ -13,6 +13,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"satchel/internal/apitest"
+	"satchel/internal/auth"
 	"satchel/internal/fault"
 	"satchel/internal/httpapi"
 	"satchel/internal/mongotest"
@@ -47,7 +48,7 @@ func TestStatuses(t *testing.T) {
 		"text after the JSON":   {body: good + "x", status: 400, code: fault.InvalidInput},
 		"a list":                {body: "[" + good + "]", status: 400, code: fault.InvalidInput},
 		"no query":              {body: `{}`, status: 400, code: fault.InvalidInput},
-		"oversized":             {body: strings.Repeat(" ", httpapi.MaxBodyBytes) + good, status: 413, code: fault.LimitExceeded},
+		"oversized":             {body: strings.Repeat(" ", httpapi.MaxBodyBytes) + good, authorization: "Bearer " + server.As(auth.Server, "").Token, status: 413, code: fault.LimitExceeded},
 		"too many tokens":       {body: `{"query": "{` + strings.Repeat(" a", 60_000) + `}"}`, status: 200, code: fault.LimitExceeded},
 		"invalid query":         {body: invalid, status: 200, code: fault.InvalidInput},
 		"invalid query, strict": {body: invalid, accept: strict, status: 400, code: fault.InvalidInput},

@@ -2,6 +2,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -9,6 +10,8 @@ import (
 	"net/http/pprof"
 	"slices"
 	"time"
+
+	"github.com/rs/cors"
 
 	"satchel/admin"
 	"satchel/internal/auth"
@@ -26,12 +29,39 @@ type Config struct {
 	Catalogs  livecatalog.Source
 	Authority *auth.Authority
 	Log       *slog.Logger
+
+	// Origins are the other sites whose pages may call the API, such as https://*.example.com.
+	Origins []string
+	// PlayerRate is the requests a second that one player may make, or 0 for any number.
+	PlayerRate int
+	// MaxInFlight defaults to DefaultMaxInFlight.
+	MaxInFlight int
+	// StreamTimeout defaults to DefaultStreamTimeout.
+	StreamTimeout time.Duration
 }
 
-// New returns the handler of every route.
-func New(config Config) http.Handler {
-	routes := http.NewServeMux()
-	api := &graphQL{resolvers.NewExecutor(config.Store, config.Catalogs, config.Log), config.Authority}
+// API is the handler of every route.
+type API struct {
+	http.Handler
+	streams *streams
+}
+
+// EndStreams ends every subscription and WebSocket, once the queries and mutations on it are
+// answered, and refuses new ones. An [http.Server] that shuts down does not do this.
+func (a *API) EndStreams() { a.streams.end() }
+
+// New returns the API.
+func New(config Config) *API {
+	config.StreamTimeout = cmp.Or(config.StreamTimeout, DefaultStreamTimeout)
+	routes, streams := http.NewServeMux(), newStreams()
+	var api http.Handler = &graphQL{config, resolvers.NewExecutor(config.Store, config.Catalogs, config.Log), newAdmission(config), streams}
+	if len(config.Origins) > 0 {
+		api = cors.New(cors.Options{
+			AllowedOrigins: config.Origins, AllowedHeaders: []string{"*"}, ExposedHeaders: []string{"Retry-After"},
+			MaxAge: int(time.Hour.Seconds()),
+		}).Handler(api)
+		routes.Handle("OPTIONS /graphql", api)
+	}
 	routes.Handle("POST /graphql", api)
 	routes.Handle("GET /graphql", api)
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
@@ -48,7 +78,7 @@ func New(config Config) http.Handler {
 	admin.Mount(routes)
 	routes.Handle("GET /debug/pprof/", only(config.Authority, http.HandlerFunc(pprof.Index), auth.Admin))
 	routes.Handle("GET /debug/pprof/profile", only(config.Authority, http.HandlerFunc(pprof.Profile), auth.Admin))
-	return routes
+	return &API{routes, streams}
 }
 
 // only keeps a route for some roles.

@@ -49,7 +49,7 @@ func readParams(w http.ResponseWriter, r *http.Request, role auth.Role) (*graphq
 		p.Query, p.OperationName = query.Get("query"), query.Get("operationName")
 		err = cmp.Or(readParameter(query.Get("variables"), &p.Variables), readParameter(query.Get("extensions"), &p.Extensions))
 	}
-	if err == nil && p.Query == "" {
+	if err == nil && p.Query == "" && p.Extensions["persistedQuery"] == nil {
 		err = fault.Invalid("the request has no query")
 	}
 	return &graphql.RawParams{Query: p.Query, OperationName: p.OperationName, Variables: p.Variables, Extensions: p.Extensions}, err
