@@ -1,15 +1,19 @@
 package history_test
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"satchel/internal/auth"
+	"satchel/internal/cli"
 	"satchel/internal/fault"
 )
 
@@ -186,20 +190,42 @@ func TestTrailFollowsMovesTradesAndUndo(t *testing.T) {
 	equal(t, "the trail up to an erased player", w.trail("bob", sword, 50), want[:7])
 }
 
+// lifetimes returns the seconds after which each index on history has MongoDB delete from it.
+func (w *world) lifetimes(db *mongo.Database) (seconds []int32) {
+	indexes, err := db.Collection("history").Indexes().ListSpecifications(w.t.Context())
+	w.must(err)
+	for _, index := range indexes {
+		if index.ExpireAfterSeconds != nil {
+			seconds = append(seconds, *index.ExpireAfterSeconds)
+		}
+	}
+	return seconds
+}
+
+func TestHistoryDaysFlagSetsTheRetention(t *testing.T) {
+	w := newWorld(t)
+	db := w.database()
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	ended := make(chan error, 1)
+	go func() {
+		ended <- cli.Run(ctx, []string{
+			"--history-days", "90", "--listen", "127.0.0.1:0", "--data-dir", t.TempDir(), "--mongo-uri", w.server.URI, "--database", w.server.Database,
+		}, io.Discard, io.Discard)
+	}()
+	w.eventually("the server has started", func() bool { return len(ended) > 0 || w.lifetimes(db) != nil })
+	stop()
+	// Stopping can interrupt the rest of its start, so its error only explains a failure.
+	equal(t, fmt.Sprint("the retention, after ", <-ended), w.lifetimes(db), []int32{90 * 86400})
+}
+
 func TestRetentionDeletesOldHistoryButNotKeys(t *testing.T) {
 	w := newWorld(t)
 	db := w.database()
 	w.must(db.Client().Database("admin").RunCommand(t.Context(), bson.D{{Key: "setParameter", Value: 1}, {Key: "ttlMonitorSleepSecs", Value: 1}}).Err())
-	retention := func(duration time.Duration) (seconds []int32) {
+	retention := func(duration time.Duration) []int32 {
 		w.must(w.server.Store.SetRetention(t.Context(), duration))
-		indexes, err := db.Collection("history").Indexes().ListSpecifications(t.Context())
-		w.must(err)
-		for _, index := range indexes {
-			if index.ExpireAfterSeconds != nil {
-				seconds = append(seconds, *index.ExpireAfterSeconds)
-			}
-		}
-		return seconds
+		return w.lifetimes(db)
 	}
 	const order = `input: {currency: "gold", amount: 5}, options: {idempotencyKey: "order"}`
 	w.mutate("adjustBalance", "ann", order).OK()
