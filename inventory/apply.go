@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"slices"
 	"time"
 
 	"satchel/internal/fault"
@@ -114,20 +115,20 @@ func (w *work) finish() ([]*Change, error) {
 
 // open returns the draft of an inventory, starting one if the request has not touched it yet.
 func (w *work) open(ref Ref) (*draft, error) {
-	for _, draft := range w.drafts {
-		if draft.change.Ref == ref {
-			return draft, nil
-		}
-	}
 	draft, err := w.peek(ref)
-	if err == nil {
+	if err == nil && !slices.Contains(w.drafts, draft) {
 		w.drafts = append(w.drafts, draft)
 	}
 	return draft, err
 }
 
-// peek returns a draft that is thrown away.
+// peek returns an inventory as the request has left it so far, without making it part of the change.
 func (w *work) peek(ref Ref) (*draft, error) {
+	for _, draft := range w.drafts {
+		if draft.change.Ref == ref {
+			return draft, nil
+		}
+	}
 	switch err := CheckContainer(w.request.Catalog, ref.Container); {
 	case err != nil:
 		return nil, err

@@ -12,16 +12,16 @@ import (
 
 	"satchel/internal/attr"
 	"satchel/internal/fault"
-	. "satchel/inventory"
+	"satchel/inventory"
 	"satchel/prototypes"
 )
 
 var (
-	bag    = Ref{Player: "ann", Container: "bag"}
+	bag    = inventory.Ref{Player: "ann", Container: "bag"}
 	origin = bag.Origin()
 )
 
-func newRequest(t *testing.T, operations ...Operation) *Request {
+func newRequest(t *testing.T, operations ...inventory.Operation) *inventory.Request {
 	t.Helper()
 	catalog, err := prototypes.New(prototypes.Settings{Containers: []prototypes.Container{{ID: "bag", Capacity: 5}}},
 		[]prototypes.Prototype{
@@ -32,15 +32,15 @@ func newRequest(t *testing.T, operations ...Operation) *Request {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &Request{Catalog: catalog, Parts: []Part{{Ref: bag, Operations: operations}}}
+	return &inventory.Request{Catalog: catalog, Parts: []inventory.Part{{Ref: bag, Operations: operations}}}
 }
 
 // decide runs a request on a sword, 8 potions under a former id and an item with no prototype.
 // It returns the items afterwards, or the refusal's code and operation.
-func decide(t *testing.T, request *Request) string {
+func decide(t *testing.T, request *inventory.Request) string {
 	t.Helper()
-	start := func() States {
-		return States{bag: {Count: 3, LastSeq: 3, Items: []*Item{
+	start := func() inventory.States {
+		return inventory.States{bag: {Count: 3, LastSeq: 3, Items: []*inventory.Item{
 			{ID: origin.ID(1), Seq: 1, PrototypeID: "sword", Quantity: 1},
 			{ID: origin.ID(2), Seq: 2, PrototypeID: "elixir", Quantity: 8},
 			{ID: origin.ID(3), Seq: 3, PrototypeID: "gone", Quantity: 1},
@@ -66,44 +66,44 @@ func decide(t *testing.T, request *Request) string {
 	return strings.Join(items, " ")
 }
 
-func grant(id string, quantity int64) *GrantItem {
-	return &GrantItem{PrototypeID: id, Quantity: quantity}
+func grant(id string, quantity int64) *inventory.GrantItem {
+	return &inventory.GrantItem{PrototypeID: id, Quantity: quantity}
 }
 
-func spend(id string, quantity int64) *RemoveItem {
-	return &RemoveItem{PrototypeID: &id, Quantity: &quantity}
+func spend(id string, quantity int64) *inventory.RemoveItem {
+	return &inventory.RemoveItem{PrototypeID: &id, Quantity: &quantity}
 }
 
 func TestOperations(t *testing.T) {
 	t.Parallel()
-	type ops = []Operation
+	type ops = []inventory.Operation
 	sword, health := origin.ID(1), func(value any) attr.Map { return attr.Map{"health": value} }
 	for name, c := range map[string]struct {
 		operations ops
 		want       string
 	}{
 		"fill a stack first":    {ops{grant("potion", 13)}, "sword*1 elixir*10 gone*1 potion*10 potion*1"},
-		"other attributes":      {ops{&GrantItem{PrototypeID: "elixir", Quantity: 1, Attributes: health(true)}}, "sword*1 elixir*8 gone*1 potion*1map[health:true]"},
+		"other attributes":      {ops{&inventory.GrantItem{PrototypeID: "elixir", Quantity: 1, Attributes: health(true)}}, "sword*1 elixir*8 gone*1 potion*1map[health:true]"},
 		"one too many":          {ops{grant("potion", 23)}, "INVENTORY_FULL at 0"},
 		"removal makes room":    {ops{spend("gone", 1), grant("sword", 3)}, "sword*1 elixir*8 sword*1 sword*1 sword*1"},
 		"retired":               {ops{grant("old", 1)}, "PROTOTYPE_NOT_FOUND at 0"},
 		"unknown":               {ops{spend("what", 1)}, "PROTOTYPE_NOT_FOUND at 0"},
 		"zero":                  {ops{grant("sword", 0)}, "INVALID_INPUT at 0"},
-		"negative":              {ops{&RemoveItem{ItemID: &sword, Quantity: new(int64(-1))}}, "INVALID_INPUT at 0"},
+		"negative":              {ops{&inventory.RemoveItem{ItemID: &sword, Quantity: new(int64(-1))}}, "INVALID_INPUT at 0"},
 		"overflowing quantity":  {ops{grant("potion", math.MaxInt64)}, "LIMIT_EXCEEDED at 0"},
 		"oldest stack first":    {ops{grant("potion", 5), spend("potion", 11)}, "sword*1 gone*1 potion*2"},
 		"grant, then overspend": {ops{grant("potion", 1), spend("potion", 10)}, "INSUFFICIENT_QUANTITY at 1"},
-		"remove twice":          {ops{&RemoveItem{ItemID: &sword}, &RemoveItem{ItemID: &sword}}, "ITEM_NOT_FOUND at 1"},
-		"remove nothing":        {ops{&RemoveItem{}}, "INVALID_INPUT at 0"},
-		"increment inherited":   {ops{&UpdateItem{ItemID: sword, Increment: health(int64(-62))}}, "sword*1map[health:38] elixir*8 gone*1"},
-		"clamp":                 {ops{&UpdateItem{ItemID: sword, Increment: health(9.5), Max: health(int64(105))}}, "sword*1map[health:105] elixir*8 gone*1"},
-		"remove at zero":        {ops{&UpdateItem{ItemID: sword, Increment: health(int64(-100)), RemoveAtZero: new("health")}}, "elixir*8 gone*1"},
-		"inexact sum":           {ops{&UpdateItem{ItemID: sword, Increment: health(int64(math.MaxInt64))}}, "LIMIT_EXCEEDED at 0"},
-		"increment text":        {ops{&UpdateItem{ItemID: sword, Increment: attr.Map{"name": int64(1)}}}, "INVALID_INPUT at 0"},
-		"set and unset":         {ops{&UpdateItem{ItemID: sword, Set: health(nil), Unset: []string{"health"}}}, "INVALID_INPUT at 0"},
-		"operator as key":       {ops{&UpdateItem{ItemID: sword, Set: health(attr.Map{"$gt": int64(0)})}}, "INVALID_INPUT at 0"},
-		"require inherited":     {ops{&Require{sword, []attr.Filter{{Key: "health", Gte: new(100.0)}}}}, "sword*1 elixir*8 gone*1"},
-		"require fails":         {ops{&Require{sword, []attr.Filter{{Key: "name", Gte: new(0.0)}}}}, "CONDITION_FAILED at 0"},
+		"remove twice":          {ops{&inventory.RemoveItem{ItemID: &sword}, &inventory.RemoveItem{ItemID: &sword}}, "ITEM_NOT_FOUND at 1"},
+		"remove nothing":        {ops{&inventory.RemoveItem{}}, "INVALID_INPUT at 0"},
+		"increment inherited":   {ops{&inventory.UpdateItem{ItemID: sword, Increment: health(int64(-62))}}, "sword*1map[health:38] elixir*8 gone*1"},
+		"clamp":                 {ops{&inventory.UpdateItem{ItemID: sword, Increment: health(9.5), Max: health(int64(105))}}, "sword*1map[health:105] elixir*8 gone*1"},
+		"remove at zero":        {ops{&inventory.UpdateItem{ItemID: sword, Increment: health(int64(-100)), RemoveAtZero: new("health")}}, "elixir*8 gone*1"},
+		"inexact sum":           {ops{&inventory.UpdateItem{ItemID: sword, Increment: health(int64(math.MaxInt64))}}, "LIMIT_EXCEEDED at 0"},
+		"increment text":        {ops{&inventory.UpdateItem{ItemID: sword, Increment: attr.Map{"name": int64(1)}}}, "INVALID_INPUT at 0"},
+		"set and unset":         {ops{&inventory.UpdateItem{ItemID: sword, Set: health(nil), Unset: []string{"health"}}}, "INVALID_INPUT at 0"},
+		"operator as key":       {ops{&inventory.UpdateItem{ItemID: sword, Set: health(attr.Map{"$gt": int64(0)})}}, "INVALID_INPUT at 0"},
+		"require inherited":     {ops{&inventory.Require{ItemID: sword, Attributes: []attr.Filter{{Key: "health", Gte: new(100.0)}}}}, "sword*1 elixir*8 gone*1"},
+		"require fails":         {ops{&inventory.Require{ItemID: sword, Attributes: []attr.Filter{{Key: "name", Gte: new(0.0)}}}}, "CONDITION_FAILED at 0"},
 	} {
 		if got := decide(t, newRequest(t, c.operations...)); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
@@ -114,19 +114,19 @@ func TestOperations(t *testing.T) {
 func TestRequests(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
-		edit func(*Request)
+		edit func(*inventory.Request)
 		want string
 	}{
-		"dry run":             {func(r *Request) { r.Options.DryRun = true }, "sword*1 elixir*8 gone*1"},
-		"no parts":            {func(r *Request) { r.Parts = nil }, "INVALID_INPUT"},
-		"no operations":       {func(r *Request) { r.Parts[0].Operations = nil }, "INVALID_INPUT"},
-		"one inventory twice": {func(r *Request) { r.Parts = append(r.Parts, r.Parts[0]) }, "INVALID_INPUT"},
-		"unknown container":   {func(r *Request) { r.Parts[0].Ref.Container = "vault" }, "INVALID_INPUT"},
-		"separator in an id":  {func(r *Request) { r.Parts[0].Ref.Player = "7" + Separator + "1" }, "INVALID_INPUT"},
-		"other version":       {func(r *Request) { r.Parts[0].IfVersion = new(int64(1)) }, "VERSION_CONFLICT"},
-		"permanent, no key":   {func(r *Request) { r.Options.Permanent = true }, "INVALID_INPUT"},
-		"empty key":           {func(r *Request) { r.Options.IdempotencyKey = new("") }, "INVALID_INPUT"},
-		"long reason":         {func(r *Request) { r.Options.Reason = strings.Repeat("x", MaxReasonBytes+1) }, "LIMIT_EXCEEDED"},
+		"dry run":             {func(r *inventory.Request) { r.Options.DryRun = true }, "sword*1 elixir*8 gone*1"},
+		"no parts":            {func(r *inventory.Request) { r.Parts = nil }, "INVALID_INPUT"},
+		"no operations":       {func(r *inventory.Request) { r.Parts[0].Operations = nil }, "INVALID_INPUT"},
+		"one inventory twice": {func(r *inventory.Request) { r.Parts = append(r.Parts, r.Parts[0]) }, "INVALID_INPUT"},
+		"unknown container":   {func(r *inventory.Request) { r.Parts[0].Ref.Container = "vault" }, "INVALID_INPUT"},
+		"separator in an id":  {func(r *inventory.Request) { r.Parts[0].Ref.Player = "7" + inventory.Separator + "1" }, "INVALID_INPUT"},
+		"other version":       {func(r *inventory.Request) { r.Parts[0].IfVersion = new(int64(1)) }, "VERSION_CONFLICT"},
+		"permanent, no key":   {func(r *inventory.Request) { r.Options.Permanent = true }, "INVALID_INPUT"},
+		"empty key":           {func(r *inventory.Request) { r.Options.IdempotencyKey = new("") }, "INVALID_INPUT"},
+		"long reason":         {func(r *inventory.Request) { r.Options.Reason = strings.Repeat("x", inventory.MaxReasonBytes+1) }, "LIMIT_EXCEEDED"},
 	} {
 		request := newRequest(t, grant("sword", 1))
 		c.edit(request)
@@ -140,14 +140,14 @@ func TestRequests(t *testing.T) {
 func TestStoredValuesNeverChange(t *testing.T) {
 	t.Parallel()
 	id, one := origin.ID(1), attr.Map{"n": int64(1)}
-	request := newRequest(t, &GrantItem{PrototypeID: "potion", Quantity: 5, Attributes: attr.Map{"b": "<é>", "a": []any{1.5, nil}}}, grant("sword", 1), spend("potion", 1),
-		&UpdateItem{id, attr.Map{"x.y": true}, one, []string{"b"}, one, one, new("n")},
-		&Require{id, []attr.Filter{{Key: "n", Eq: int64(1), Gte: new(0.0), Lte: new(2.0)}}}, &RemoveItem{ItemID: new(origin.ID(2))})
+	request := newRequest(t, &inventory.GrantItem{PrototypeID: "potion", Quantity: 5, Attributes: attr.Map{"b": "<é>", "a": []any{1.5, nil}}}, grant("sword", 1), spend("potion", 1),
+		&inventory.UpdateItem{ItemID: id, Set: attr.Map{"x.y": true}, Increment: one, Unset: []string{"b"}, Min: one, Max: one, RemoveAtZero: new("n")},
+		&inventory.Require{ItemID: id, Attributes: []attr.Filter{{Key: "n", Eq: int64(1), Gte: new(0.0), Lte: new(2.0)}}}, &inventory.RemoveItem{ItemID: new(origin.ID(2))})
 	request.Options.IdempotencyKey = new("order-1")
 	if err := request.Prepare(); err != nil {
 		t.Fatal(err)
 	}
-	states := States{bag: {}}
+	states := inventory.States{bag: {}}
 	outcome, err := states.Apply(request, time.Time{})
 	if err != nil {
 		t.Fatal(err)
@@ -161,7 +161,7 @@ func TestStoredValuesNeverChange(t *testing.T) {
 
 func TestOriginKnowsOnlyItsOwnIDs(t *testing.T) {
 	t.Parallel()
-	other := Ref{Player: "an", Container: "nbag"}.Origin()
+	other := inventory.Ref{Player: "an", Container: "nbag"}.Origin()
 	for id, want := range map[string]int64{origin.ID(42): 42, other.ID(42): 0, string(origin[:]) + "-042": 0, "": 0} {
 		if got := origin.Seq(id); got != want {
 			t.Errorf("Seq(%q) = %d, want %d", id, got, want)

@@ -116,10 +116,15 @@ func (d *draft) errFunds(currency string, needed int64) error {
 
 // holds says how much the inventory has, unless that is no business of the player asking.
 func (d *draft) holds(amount int64) string {
-	if actor := d.request.Actor; actor.Role == PlayerRole && actor.ID != d.change.Ref.Player {
+	if d.private() {
 		return fmt.Sprintf("player %q holds fewer", d.change.Ref.Player)
 	}
 	return fmt.Sprintf("the inventory holds %d", amount)
+}
+
+// private reports whether a player is asking, and the inventory is another's.
+func (d *draft) private() bool {
+	return d.request.Actor.Role == PlayerRole && d.request.Actor.ID != d.change.Ref.Player
 }
 
 func errBalanceTooHigh(currency string) error {

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"satchel/internal/attr"
 	"satchel/internal/fault"
 	"satchel/prototypes"
 )
@@ -74,12 +73,6 @@ func (c *Craft) need(n *needer) {
 		prototype := n.catalog.Resolve(id)
 		n.room(prototype, fresh(prototype, quantity, nil, n.now))
 	}
-}
-
-// unequippedStock asks for enough stacks even if every slot holds one. The margin is for slots that have left the catalog.
-func (n *needer) unequippedStock(ids []string, quantity int64) {
-	const margin = 4
-	n.stockOf(ids, min(quantity+int64(len(n.catalog.Slots()))+margin, attr.MaxSafeInt))
 }
 
 func (c *Craft) apply(d *draft) error {

@@ -111,6 +111,9 @@ func (d *draft) needSlots(slots int64, label string) error {
 	if slots <= d.freeSlots() {
 		return nil
 	}
+	if d.private() {
+		return fault.New(fault.InventoryFull, "%s does not fit in the %s of player %q", label, d.change.Ref.Container, d.change.Ref.Player)
+	}
 	return fault.New(fault.InventoryFull, "%s needs %d more slots in the %s of player %q, and %d of %d are free",
 		label, slots, d.change.Ref.Container, d.change.Ref.Player, d.freeSlots(), d.capacity())
 }

@@ -130,6 +130,7 @@ func (d *draft) grant(prototype *prototypes.Prototype, item Item, mailOverflow b
 		if err != nil {
 			return err
 		}
+		mailbox.join(receiving)
 		return cmp.Or(d.addStacks(prototype, item), mailbox.grant(prototype, mailed, false))
 	}
 	if slots > d.freeSlots() {

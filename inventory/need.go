@@ -24,6 +24,18 @@ type Need struct {
 
 	// granted is the quantity that all grants together could add to stacks.
 	granted int64
+	// assumed has the items, as read before, on whose prototypes the rest of the Need rests.
+	assumed []*Item
+	// replaces is set once an operation may have changed an item's prototype.
+	replaces bool
+}
+
+// Holds reports whether a state that was read for the Need is still one for which it is right.
+func (n *Need) Holds(state *State) bool {
+	return !n.Provisional && !slices.ContainsFunc(n.assumed, func(earlier *Item) bool {
+		item := state.find(earlier.ID)
+		return item != nil && item.PrototypeID != earlier.PrototypeID
+	})
 }
 
 // MaxNamed is how many items a Need names before it asks for all.
@@ -34,6 +46,8 @@ type Stock struct {
 	// PrototypeIDs is nil for any.
 	PrototypeIDs []string
 	Quantity     int64
+	// Unequipped passes over the stacks in equipment slots.
+	Unequipped bool
 }
 
 // Room asks for the stacks that a grant could add to.
@@ -86,6 +100,16 @@ func (n Needs) of(ref Ref) *Need {
 	return n[ref]
 }
 
+// replacing reports whether any operation so far may have changed an item's prototype.
+func (n Needs) replacing() bool {
+	for _, need := range n {
+		if need.replaces {
+			return true
+		}
+	}
+	return false
+}
+
 // needer is an operation's means of adding to a Need.
 type needer struct {
 	*Need
@@ -112,18 +136,21 @@ func (n *needer) item(id string) {
 }
 
 func (n *needer) stock(prototypeID string, quantity int64) {
-	n.stockOf(n.catalog.Resolve(prototypeID).StoredIDs(), quantity)
+	n.addStock(Stock{PrototypeIDs: n.catalog.Resolve(prototypeID).StoredIDs(), Quantity: quantity})
 }
 
-func (n *needer) stockOf(ids []string, quantity int64) {
-	quantity = min(quantity, attr.MaxSafeInt)
+func (n *needer) unequippedStock(ids []string, quantity int64) {
+	n.addStock(Stock{PrototypeIDs: ids, Quantity: quantity, Unequipped: true})
+}
+
+func (n *needer) addStock(wanted Stock) {
 	for i, stock := range n.Stocks {
-		if slices.Equal(stock.PrototypeIDs, ids) {
-			n.Stocks[i].Quantity = min(stock.Quantity+quantity, attr.MaxSafeInt)
+		if stock.Unequipped == wanted.Unequipped && slices.Equal(stock.PrototypeIDs, wanted.PrototypeIDs) {
+			n.Stocks[i].Quantity = min(stock.Quantity+wanted.Quantity, attr.MaxSafeInt)
 			return
 		}
 	}
-	n.Stocks = append(n.Stocks, Stock{ids, quantity})
+	n.Stocks = append(n.Stocks, wanted)
 }
 
 func (n *needer) room(prototype *prototypes.Prototype, like Item) {

@@ -46,14 +46,15 @@ func (o *OpenItem) need(n *needer) {
 		needers = append(needers, n.in(mailbox))
 	}
 	item := state.find(o.ItemID)
-	if item == nil {
-		// An earlier operation may yet bring it, and it could be any bundle.
+	if item == nil || n.all.replacing() {
+		// An earlier operation may yet bring it or change it, so it could be any bundle.
 		for _, each := range needers {
 			each.All = true
 		}
 		n.pity(n.catalog.LootTables()...)
 		return
 	}
+	n.assumed = append(n.assumed, item)
 	if bundle := n.catalog.Bundle(n.catalog.Resolve(item.PrototypeID)); bundle != nil {
 		o.needFor(bundle, needers)
 	}
@@ -66,7 +67,7 @@ func (o *OpenItem) needFor(bundle *prototypes.OpenBundle, needers []*needer) {
 	}
 	if bundle.Table != nil {
 		own.pity(bundle.Table)
-		drops = slices.Concat(drops, bundle.Table.Stackable())
+		drops = slices.Concat(drops, possibleDrops(bundle.Table))
 	}
 	var room Room
 	for _, drop := range drops {
@@ -82,6 +83,16 @@ func (o *OpenItem) needFor(bundle *prototypes.OpenBundle, needers []*needer) {
 			n.addRoom(room)
 		}
 	}
+}
+
+// possibleDrops includes those with ranged attributes: a roll may come out the same as a stack that is held.
+func possibleDrops(table *prototypes.Loot) (drops []prototypes.Drop) {
+	for _, odds := range table.Odds() {
+		if odds.Prototype != nil && odds.Prototype.MaxStack > 1 {
+			drops = append(drops, prototypes.Drop{Prototype: odds.Prototype, Attributes: odds.Attributes})
+		}
+	}
+	return drops
 }
 
 func (n *needer) pity(tables ...*prototypes.Loot) {
@@ -174,11 +185,12 @@ type reservation struct {
 
 // bytesToppedUp is the size of the stacks that a table's drops could add to, and of its counters.
 func (d *draft) bytesToppedUp(table *prototypes.Loot) (bytes int64) {
-	for _, drop := range table.Stackable() {
-		for _, stack := range d.stacksOf(drop.Prototype) {
-			if stack.Quantity < drop.Prototype.MaxStack && attr.Same(stack.Attributes, drop.Attributes) {
-				bytes += int64(stack.Bytes())
-			}
+	drops := possibleDrops(table)
+	for _, stack := range d.Items {
+		if slices.ContainsFunc(drops, func(drop prototypes.Drop) bool {
+			return stack.isOf(drop.Prototype) && stack.Quantity < drop.Prototype.MaxStack && len(stack.Attributes) == len(drop.Attributes)
+		}) {
+			bytes += int64(stack.Bytes())
 		}
 	}
 	for _, id := range table.PityTables() {
@@ -217,9 +229,10 @@ func (w *work) reserveWorst() error {
 			if receiver, err = w.open(overflow[0]); err != nil {
 				return err
 			}
+			receiver.join(receiving)
 			mailed := r.slots - owed.to.freeSlots()
 			r.slots -= mailed
-			if r, err = reserve(receiver, mailed, bytes); err != nil {
+			if r, err = reserve(receiver, mailed, bytes+receiver.bytesToppedUp(owed.table)); err != nil {
 				return err
 			}
 		}

@@ -25,7 +25,7 @@ func (r *ReplacePrototype) check() error {
 
 func (r *ReplacePrototype) need(n *needer) {
 	// The new items could be anyone's stock or room, wherever they lie.
-	n.All = true
+	n.All, n.replaces = true, true
 }
 
 func (r *ReplacePrototype) apply(d *draft) error {

@@ -93,18 +93,21 @@ func totalPrice(unit int64, expected *int64, quantity int64) (int64, error) {
 	return times(unit, quantity, "the total price")
 }
 
-func (w *work) countPurchase(ref Ref, shop *prototypes.OpenShop, offer *prototypes.Offer, quantity int64) error {
-	ledger, err := w.open(ref)
+func (d *draft) countPurchase(ref Ref, shop *prototypes.OpenShop, offer *prototypes.Offer, quantity int64) error {
+	ledger, err := d.open(ref)
 	if err != nil {
 		return err
 	}
-	if left := PurchasesLeft(shop, offer, ledger.Counters, w.now); quantity > left {
+	if left := PurchasesLeft(shop, offer, ledger.Counters, d.now); quantity > left {
 		return fault.Limit("the purchase limit of %q is %d, and %d are left", offer.Prototype.ID, offer.Limit, left)
 	}
 	name := PurchaseCounters(shop, offer)[0]
-	counter := ledger.Counters[name].within(periodOf(offer, w.now))
+	counter := ledger.Counters[name].within(periodOf(offer, d.now))
 	counter.Count += quantity
 	ledger.setCounter(name, counter)
+	if ledger != d {
+		ledger.join("buyItem " + shop.ID)
+	}
 	return nil
 }
 

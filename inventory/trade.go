@@ -173,25 +173,17 @@ func (o *OfferTrade) apply(d *draft) (err error) {
 func (d *draft) describe(goods Goods) (TradeSide, error) {
 	side, bytes := TradeSide{Kinds: goods.Prototypes, Currencies: goods.Currencies}, 0
 	for _, portion := range goods.Items {
-		item, err := d.item(portion.ItemID)
+		offered, err := d.describeItem(portion)
 		if err != nil {
 			return side, err
 		}
-		offered := *item
-		offered.Quantity = *cmp.Or(portion.Quantity, &item.Quantity)
-		if offered.Quantity > item.Quantity {
-			return side, d.errQuantity(item.ID, offered.Quantity, item.Quantity)
-		}
-		if !d.catalog.Resolve(item.PrototypeID).Tradable {
-			return side, errBound(item.ID)
-		}
-		if bytes += item.Bytes(); bytes > MaxChangeBytes/2 {
+		if bytes += offered.Bytes(); bytes > MaxChangeBytes/2 {
 			return side, errChangeTooLarge
 		}
 		side.Items = append(side.Items, offered)
 	}
 	for _, kind := range goods.Prototypes {
-		if prototype := d.catalog.Find(kind.PrototypeID); prototype == nil {
+		if prototype := d.catalog.Find(kind.PrototypeID); prototype == nil || prototype.Hidden && d.request.Actor.Role == PlayerRole {
 			return side, ErrNoPrototype(kind.PrototypeID)
 		} else if !prototype.Tradable {
 			return side, errBound(kind.PrototypeID)
@@ -203,6 +195,27 @@ func (d *draft) describe(goods Goods) (TradeSide, error) {
 		}
 	}
 	return side, nil
+}
+
+// describeItem tells a player only whether another's item can be asked for: ids can be guessed,
+// and more exact refusals would spell out a stranger's inventory. Acceptance checks the quantity.
+func (d *draft) describeItem(portion Portion) (Item, error) {
+	item, err := d.item(portion.ItemID)
+	bound := err == nil && !d.catalog.Resolve(item.PrototypeID).Tradable
+	switch {
+	case d.private() && (err != nil || bound):
+		return Item{}, fault.New(fault.ItemNotFound, "player %q has no item %q that can be traded", d.change.Ref.Player, portion.ItemID)
+	case err != nil:
+		return Item{}, err
+	case bound:
+		return Item{}, errBound(item.ID)
+	}
+	offered := *item
+	offered.Quantity = *cmp.Or(portion.Quantity, &item.Quantity)
+	if offered.Quantity > item.Quantity && !d.private() {
+		return Item{}, d.errQuantity(item.ID, offered.Quantity, item.Quantity)
+	}
+	return offered, nil
 }
 
 func (d *draft) noteTrade(trade *Trade) {

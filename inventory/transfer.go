@@ -155,9 +155,12 @@ func (t *Transfer) apply(d *draft) error {
 	if err != nil {
 		return err
 	}
-	receiver.join("receive")
+	receiver.join(receiving)
 	return receiver.unpack(packed, sender)
 }
+
+// receiving is the part of an inventory to which goods are sent.
+const receiving = "receive"
 
 // join notes, in an inventory that another's operation reached, what its part was.
 func (d *draft) join(role string) {
@@ -202,7 +205,7 @@ func (*ClaimMail) reaches(_ *Request, own Ref) []Ref { return []Ref{own.Mailbox(
 
 func (c *ClaimMail) need(n *needer) {
 	if mailbox := n.in(n.ref.Mailbox()); c.Items == nil {
-		mailbox.stockOf(nil, MaxGoods)
+		mailbox.addStock(Stock{Quantity: MaxGoods})
 	} else {
 		mailbox.portions(c.Items)
 	}

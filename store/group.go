@@ -124,6 +124,9 @@ func (g *group) mayFollow(request *inventory.Request) bool {
 	if g.trades != nil && (request.Trades != nil || request.OpenOffers != nil) {
 		return false // What it knows of trades is out of date.
 	}
+	if request.Apart != nil && g.changed()[0].ref != request.Parts[0].Ref {
+		return false // Without transactions, a group changes one inventory at a time.
+	}
 	if !request.Keyed() {
 		return true
 	}

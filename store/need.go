@@ -62,6 +62,7 @@ func (s sections) projection() bson.D {
 		"input", candidates(everyPosition), "limit", "$$want.limit",
 		"cond", op("$and",
 			op("$or", "$$want.anyKind", op("$in", op("$arrayElemAt", "$$kinds", "$$this"), "$$want.ids")),
+			op("$or", op("$not", "$$want.unequipped"), let("e", itemThere, op("$not", "$$e."+itemSlot))),
 			op("$or", op("$not", "$$want.below"), let("e", itemThere, hasRoom())))))))))
 	add(s.equipped, outEquipped, placed(mapEach(filter(items, "$$this."+itemSlot), "worn", op("$indexOfArray", items+"."+itemSeq, "$$worn."+itemSeq))))
 	add(s.all, outAll, items)
@@ -118,7 +119,7 @@ func (r *record) arguments(used *sections) bson.D {
 	}
 	for _, stock := range need.Stocks {
 		stacks = append(stacks, doc("ids", append([]string{}, stock.PrototypeIDs...), "anyKind", stock.PrototypeIDs == nil,
-			"limit", min(need.StacksPerStock(), math.MaxInt32)))
+			"unequipped", stock.Unequipped, "limit", min(need.StacksPerStock(), math.MaxInt32)))
 	}
 	for _, room := range need.Rooms {
 		stacks = append(stacks, wantRoom(room, need.StacksPerRoom()))

@@ -57,7 +57,7 @@ func (g *group) stateNeeds() {
 // informed reports whether what was read is enough. Only bundles and expiry take a second read.
 func (g *group) informed() bool {
 	return !slices.ContainsFunc(g.records, func(r *record) bool {
-		return r.need.Provisional || r.before.HasExpiry(g.now) && !needsAll(r.need)
+		return !r.need.Holds(r.before) || r.before.HasExpiry(g.now) && !needsAll(r.need)
 	})
 }
 
