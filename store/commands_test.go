@@ -71,7 +71,7 @@ func TestConcernsAreMajorityWhateverTheURISays(t *testing.T) {
 	w.apply(s, keyed("k", on(ann, grant("sword", 1))))
 	w.apply(s, across(part(ann, spend("sword", 1)), part(bob, grant("sword", 1))))
 	got := map[string]bool{}
-	for _, command := range s.sent(func(command bson.Raw) bool { return true }) {
+	for _, command := range s.sent(func(bson.Raw) bool { return true }) {
 		name := command.Index(0).Key()
 		if name == "update" && !command.Lookup("txnNumber").IsZero() {
 			continue // The commit carries a transaction's concern.
@@ -104,4 +104,12 @@ func TestStandaloneServer(t *testing.T) {
 	w.sellAtOnce(a, b)
 	w.expect("INVALID_INPUT", w.start(a, across(part(ann, grant("sword", 1)), part(bob, grant("sword", 1)))))
 	w.holds(a, bob, 0)
+
+	// A refused request links two inventories in one batch, and each must still be written by itself.
+	a.traffic()
+	results := w.merge(a, on(ann, grant("sword", 1)), across(part(ann, grant("sword", 1)), part(bob, grant("sword", 1))), on(bob, grant("sword", 1)))
+	for i, verdict := range []string{"applied", "INVALID_INPUT", "applied"} {
+		w.expect(verdict, results[i])
+	}
+	w.equal("commands in transactions", len(a.sent(func(command bson.Raw) bool { return !command.Lookup("startTransaction").IsZero() })), 0)
 }

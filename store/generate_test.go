@@ -3,7 +3,9 @@ package store_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
+	"time"
 
 	"satchel/internal/attr"
 	"satchel/inventory"
@@ -16,10 +18,19 @@ type generator struct {
 	model inventory.States
 	refs  []inventory.Ref
 	keyed []inventory.Request
+	// trades are those that the model has open, and moments are the times of expiry asked for.
+	trades  *[]*inventory.Trade
+	moments []time.Time
+	// alone is set when no other request runs at the same time.
+	alone bool
 }
 
 // operationMakers has an entry for each form of each operation.
-var operationMakers = []func(*generator, inventory.Ref) inventory.Operation{
+var operationMakers = slices.Concat(itemMakers, economyMakers, exchangeMakers)
+
+type maker = func(*generator, inventory.Ref) inventory.Operation
+
+var itemMakers = []maker{
 	func(g *generator, _ inventory.Ref) inventory.Operation { return grant(g.prototype(), g.quantity()) },
 	func(g *generator, _ inventory.Ref) inventory.Operation {
 		return &inventory.GrantItem{PrototypeID: g.prototype(), Quantity: g.quantity(), Attributes: pick(g, stackAttributes...)}
@@ -53,7 +64,7 @@ var stackAttributes = []attr.Map{
 }
 
 // catalogs differ as those of two servers can during a change of catalog.
-var catalogs = []*prototypes.Catalog{newCatalog(40, 10), newCatalog(40, 10), newCatalog(25, 4)}
+var catalogs = []*prototypes.Catalog{economyCatalog(40, 10), economyCatalog(40, 10), economyCatalog(25, 4)}
 
 func pick[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }
 
@@ -92,8 +103,12 @@ func (g *generator) request() *inventory.Request {
 		return new(pick(g, g.keyed...))
 	}
 	request := across()
-	for _, i := range g.Perm(len(g.refs))[:pick(g, 1, 1, 1, 1, 1, 2)] {
-		request.Parts = append(request.Parts, g.part(g.refs[i]))
+	refs := g.refs[:pick(g, 2, 2, 2, len(g.refs))]
+	for _, i := range g.Perm(len(refs))[:pick(g, 1, 1, 1, 1, 1, 2)] {
+		request.Parts = append(request.Parts, g.part(refs[i]))
+	}
+	if g.oneIn(3) {
+		request.Actor = inventory.Actor{ID: request.Parts[0].Ref.Player, Role: inventory.PlayerRole}
 	}
 	request.Catalog = pick(g, catalogs...)
 	request.Options = inventory.Options{DryRun: g.oneIn(12), Reason: pick(g, "", "$h")}

@@ -21,6 +21,8 @@ type document struct {
 	EntryBytes int        `bson:"z"`
 	Archived   int64      `bson:"f"`
 	Entries    []bson.Raw `bson:"h"`
+
+	Counters map[string][2]int64 `bson:"k"`
 }
 
 func (w *world) document(ref inventory.Ref) (stored document) {
@@ -32,7 +34,7 @@ func (w *world) document(ref inventory.Ref) (stored document) {
 }
 
 var everyItem = store.Compile(store.Selection{Windows: []store.Window{{
-	Size: 100_000, Fields: store.ItemFields{Seq: true, ID: true, Prototype: true, Quantity: true, AllAttributes: true},
+	Size: 100_000, Fields: store.ItemFields{Seq: true, ID: true, Prototype: true, Quantity: true, Expiry: true, Slot: true, Sender: true, AllAttributes: true},
 }}})
 
 func (w *world) items(s *server, ref inventory.Ref) (items []*inventory.Item) {
@@ -43,6 +45,7 @@ func (w *world) items(s *server, ref inventory.Ref) (items []*inventory.Item) {
 		items = append(items, &inventory.Item{
 			ID: string(item.AppendID(nil)), Seq: item.Seq, PrototypeID: string(item.PrototypeID),
 			Quantity: item.Quantity, Attributes: item.Attributes(),
+			ExpiresAt: item.ExpiresAt, Slot: string(item.Slot), Sender: string(item.Sender),
 		})
 	}
 	return items
@@ -103,10 +106,17 @@ func plainItem(item *inventory.Item) *inventory.Item {
 	return &plain
 }
 
+func plainItems(items []*inventory.Item) (plain []*inventory.Item) {
+	for _, item := range items {
+		plain = append(plain, plainItem(item))
+	}
+	return plain
+}
+
 func plainChanges(changes []*inventory.Change) (plain []inventory.Change) {
 	for _, change := range changes {
 		copied := *change
-		copied.Items = nil
+		copied.Items, copied.Expired = nil, plainItems(change.Expired)
 		for _, item := range change.Items {
 			copied.Items = append(copied.Items, inventory.ItemChange{Before: plainItem(item.Before), After: plainItem(item.After)})
 		}
