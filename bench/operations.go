@@ -1,0 +1,260 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"satchel/internal/bench"
+	"satchel/inventory"
+)
+
+const (
+	economyPlayers   = 20_000
+	operationClients = 64
+	// economyPrototypes differs from the standard world's, so that this one has a database to itself.
+	economyPrototypes = 500
+	// The shares of grantItem's throughput that operations should reach, in percent.
+	singleTarget, linkedTarget = 80, 35
+)
+
+const economyItems = `id,maxStack,tags
+ore,1000000000000,metal
+kit,1000000000000,
+chest,1000000000000,
+blade,1,blade
+charm,1,
+amulet,1,
+`
+
+const economySettings = `containers: [{id: bag, capacity: 20000}, {id: bank, capacity: 20000}]
+shops: [{id: smith, currency: gold, prices: {ore: 2, blade: 20}, buyBackPercent: 50}]
+recipes: [{id: forge, consumes: {items: {ore: 3}, currencies: {gold: 5}}, produces: {items: {blade: 1}}}]
+bundles: [{item: kit, contents: {items: {blade: 1}, currencies: {gold: 5}}}, {item: chest, table: loot}]
+lootTables:
+  - id: loot
+    pity: 10
+    entries:
+      - {item: ore, weight: 6, quantity: [1, 5]}
+      - {currency: gold, weight: 3, quantity: [1, 9]}
+      - {item: blade, rare: true, attributes: {power: [1, 500]}}
+slots: [{id: hand, accepts: {tags: [blade]}}]
+`
+
+// stockUp gives a player more than any run uses up. The items in the bag are those of stocked, in order.
+const stockUp = `mutation($p: ID!, $ore: ID!) {
+	apply(playerId: $p, operations: [{setBalance: {currency: "gold", amount: 1000000000}},
+		{grantItem: {prototypeId: "ore", quantity: 1000000000}}, {splitStack: {itemId: $ore, quantity: 1000}},
+		{grantItem: {prototypeId: "kit", quantity: 1000000000}}, {grantItem: {prototypeId: "chest", quantity: 1000000000}},
+		{grantItem: {prototypeId: "blade"}}, {grantItem: {prototypeId: "charm"}}]) { version }
+	grantItem(playerId: $p, container: "mailbox", input: {prototypeId: "ore", quantity: 1000000000}) { version } }`
+
+var stocked = []string{"<ore>", "<more ore>", "<kit>", "<chest>", "<blade>"}
+
+// step is one mutation. Its input is JSON in which <names> stand for the player's items, <other> for
+// another player and <trade> for the trade that the step before offered.
+type step struct {
+	name, input string
+	// byOther sends it for the other player.
+	byOther bool
+}
+
+// measured is an operation, or steps that one player takes in turn because each needs the one before.
+type measured struct {
+	label  string
+	target int
+	steps  []step
+}
+
+func alone(target int, name, input string) measured {
+	return measured{name, target, []step{{name: name, input: input}}}
+}
+
+var offer = step{name: "offerTrade", input: `{"toPlayerId":<other>,"give":{"items":[{"itemId":<ore>,"quantity":1}]},"want":{"currencies":[{"currency":"gold","amount":1}]}}`}
+
+// operations starts with the one that the rest are compared with.
+var operations = []measured{
+	alone(0, "grantItem", `{"prototypeId":"blade"}`),
+	alone(singleTarget, "removeItem", `{"prototypeId":"ore","quantity":1}`),
+	alone(singleTarget, "updateItem", `{"itemId":<blade>,"increment":{"power":1}}`),
+	alone(singleTarget, "removeItems", `{"where":{"prototype":{"category":"weapon"}},"limit":1}`),
+	{"replacePrototype", singleTarget, []step{
+		{name: "replacePrototype", input: `{"fromPrototypeId":"charm","toPrototypeId":"amulet"}`},
+		{name: "replacePrototype", input: `{"fromPrototypeId":"amulet","toPrototypeId":"charm"}`},
+	}},
+	alone(singleTarget, "adjustBalance", `{"currency":"gold","amount":1}`),
+	alone(singleTarget, "setBalance", `{"currency":"gold","amount":1000000000}`),
+	alone(singleTarget, "reclaimBalance", `{"currency":"gold","amount":1}`),
+	alone(singleTarget, "buyItem", `{"shopId":"smith","prototypeId":"blade","expectedUnitPrice":20}`),
+	alone(singleTarget, "sellItem", `{"shopId":"smith","itemId":<ore>,"quantity":1}`),
+	alone(singleTarget, "craft", `{"recipeId":"forge"}`),
+	{"openItem: fixed contents", singleTarget, []step{{name: "openItem", input: `{"itemId":<kit>}`}}},
+	{"openItem: loot", singleTarget, []step{{name: "openItem", input: `{"itemId":<chest>}`}}},
+	alone(singleTarget, "splitStack", `{"itemId":<ore>,"quantity":1}`),
+	alone(singleTarget, "mergeStacks", `{"fromItemId":<ore>,"intoItemId":<more ore>,"quantity":1}`),
+	{"equip, unequip", singleTarget, []step{{name: "equip", input: `{"itemId":<blade>,"slot":"hand"}`}, {name: "unequip", input: `{"slot":"hand"}`}}},
+	alone(singleTarget, "adjustCapacity", `{"slots":1}`),
+	alone(linkedTarget, "moveItem", `{"itemId":<ore>,"quantity":1,"toContainer":"bank"}`),
+	alone(linkedTarget, "transfer", `{"toPlayerId":<other>,"items":[{"itemId":<ore>,"quantity":1}]}`),
+	alone(linkedTarget, "claimMail", `{"items":[{"itemId":<mail>,"quantity":1}]}`),
+	{"offerTrade, acceptTrade", linkedTarget, []step{offer, {"acceptTrade", `{"tradeId":<trade>}`, true}}},
+	{"offerTrade, declineTrade", linkedTarget, []step{offer, {"declineTrade", `{"tradeId":<trade>}`, true}}},
+	{"offerTrade, cancelTrade", linkedTarget, []step{offer, {"cancelTrade", `{"tradeId":<trade>}`, false}}},
+}
+
+// turn is where one client is in an operation's steps.
+type turn struct {
+	player, other, step int
+	trade               string
+}
+
+func (t *turn) value(name string) string {
+	switch name {
+	case "<other>":
+		return playerID(t.other)
+	case "<trade>":
+		return t.trade
+	case "<mail>":
+		origin := inventory.Ref{Player: playerID(t.player)}.Mailbox().Origin()
+		return origin.ID(1)
+	}
+	origin, seeded := inventory.Ref{Player: playerID(t.player), Container: "bag"}.Origin(), bench.StandardItems+t.player%2
+	return origin.ID(int64(seeded + 1 + slices.Index(stocked, name)))
+}
+
+var placeholder = regexp.MustCompile(`<[a-z ]+>`)
+
+// compile returns the function that sends the step.
+func (s step) compile() func(*bench.Client, *turn) error {
+	fields := "version"
+	if s == offer {
+		fields = "trades { id }"
+	}
+	query := fmt.Sprintf(`mutation($p: ID!, $i: %s%sInput!) { r: %s(playerId: $p, input: $i) { %s } }`, strings.ToUpper(s.name[:1]), s.name[1:], s.name, fields)
+	names, variables := placeholder.FindAllString(s.input, -1), `"p":%q,"i":`+placeholder.ReplaceAllString(s.input, "%q")
+	return func(c *bench.Client, t *turn) error {
+		args := []any{playerID(t.player)}
+		if s.byOther {
+			args[0] = playerID(t.other)
+		}
+		for _, name := range names {
+			args = append(args, t.value(name))
+		}
+		if s != offer {
+			_, err := c.Send(query, variables, args...)
+			return err
+		}
+		data, err := bench.Ask[struct {
+			R struct{ Trades []struct{ ID string } }
+		}](c, query, variables, args...)
+		if err == nil {
+			t.trade = data.R.Trades[0].ID
+		}
+		return err
+	}
+}
+
+// workload keeps each client's turn from one measurement to the next, which may begin between two steps.
+func (m measured) workload() bench.Workload {
+	var sends []func(*bench.Client, *turn) error
+	for _, s := range m.steps {
+		sends = append(sends, s.compile())
+	}
+	turns, made := make([]turn, operationClients), 0
+	return func(p *bench.Population, c *bench.Client, pick func() int) (func() error, error) {
+		t := &turns[made%len(turns)]
+		made++
+		return func() error {
+			if t.step == 0 {
+				t.player = pick()
+				t.other = (t.player + 1 + rand.N(p.Players-1)) % p.Players //nolint:gosec // any spread will do
+			}
+			send := sends[t.step]
+			t.step = (t.step + 1) % len(sends)
+			return send(c, t)
+		}, nil
+	}
+}
+
+type operationsCommand struct{}
+
+func (operationsCommand) Run(ctx context.Context, l *lab) error {
+	d, err := l.economy(ctx, world{min(l.Players, economyPlayers), bench.StandardItems, economyPrototypes})
+	if err != nil {
+		return err
+	}
+	trials := make([]*trial, len(operations))
+	for i, m := range operations {
+		trials[i] = &trial{row: "operations", column: m.label, clients: operationClients, run: over(d.Population, m.workload())}
+	}
+	if err := l.measure(ctx, trials); err != nil {
+		return err
+	}
+	var rows [][]string
+	for i, t := range trials {
+		share, target := "", ""
+		if t.results == nil {
+			continue
+		}
+		if i > 0 && trials[0].results != nil {
+			share, target = fmt.Sprintf("%.0f%%", 100*t.perSecond()/trials[0].perSecond()), fmt.Sprintf("%d%%", operations[i].target)
+		}
+		rows = append(rows, []string{t.column, t.rate(), fmt.Sprintf("%.1f", t.p99()), share, target})
+	}
+	printTable([]string{"Operation", "A second", "p99, ms", "Against grantItem", "Target"}, rows)
+	return nil
+}
+
+// economy serves a new world whose players are stocked. The goods that operations use join
+// the catalog only after seeding, so that the seeded items are none of them.
+func (l *lab) economy(ctx context.Context, w world) (*deployment, error) {
+	folder := l.path(w.name() + "_catalog")
+	if err := errors.Join(l.mongo.Database(w.name()).Drop(ctx), os.RemoveAll(folder)); err != nil {
+		return nil, err
+	}
+	d, err := l.satchel(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(os.WriteFile(filepath.Join(folder, "economy.csv"), []byte(economyItems), 0o600),
+		os.WriteFile(filepath.Join(folder, "catalog.yaml"), []byte(economySettings), 0o600))
+	if err := cmp.Or(err, awaitShops(d.Server)); err != nil {
+		return nil, err
+	}
+	var clients errgroup.Group
+	for first := range operationClients {
+		clients.Go(func() (err error) {
+			client := d.Server.Connect()
+			defer client.Close()
+			for t := (turn{player: first}); t.player < w.players && err == nil; t.player += operationClients {
+				_, err = client.Send(stockUp, `"p":%q,"ore":%q`, playerID(t.player), t.value("<ore>"))
+			}
+			return err
+		})
+	}
+	return d, cmp.Or(clients.Wait(), l.settle(ctx))
+}
+
+// awaitShops waits for a server to load its edited catalog.
+func awaitShops(server bench.Server) error {
+	client := server.Connect()
+	defer client.Close()
+	for range 600 {
+		data, err := bench.Ask[struct{ Shops []struct{ ID string } }](client, `{ shops { id } }`, "")
+		if err != nil || len(data.Shops) > 0 {
+			return err
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	return errors.New("the server did not load the catalog with shops")
+}
