@@ -1,0 +1,55 @@
+/** @typedef {Node | string | number | false | null | undefined} Single */
+/** @typedef {Single | Single[]} Child Strings become text, never markup. False, null and undefined are left out. */
+
+/** @param {Child[]} children */
+const nodes = (children) =>
+  children.flat().flatMap((child) => (child instanceof Node ? [child] : child || child === 0 ? [new Text(String(child))] : []));
+
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Record<string, unknown>} attributes A function under `onclick` and the like is a listener.
+ * @param {Child[]} children
+ */
+function build(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name.slice(2), /** @type {EventListener} */ (value));
+    else if (value !== false && value !== null && value !== undefined) element.setAttribute(name, value === true ? "" : String(value));
+  }
+  element.append(...nodes(children));
+  return element;
+}
+
+/**
+ * Makes an HTML element.
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Record<string, unknown>} [attributes]
+ * @param {...Child} children
+ */
+export const h = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
+
+/**
+ * Makes an SVG element.
+ * @param {string} tag
+ * @param {Record<string, unknown>} attributes
+ * @param {...Child} children
+ */
+export const svg = (tag, attributes, ...children) => build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** @type {(classes: string, ...children: Child[]) => HTMLDivElement} */
+export const div = (classes, ...children) => h("div", { class: classes || null }, ...children);
+
+/** @type {(classes: string, ...children: Child[]) => HTMLSpanElement} */
+export const span = (classes, ...children) => h("span", { class: classes || null }, ...children);
+
+/**
+ * Replaces an element's children.
+ * @type {(element: Element, ...children: Child[]) => void}
+ */
+export const fill = (element, ...children) => element.replaceChildren(...nodes(children));
+
+let lastId = 0;
+
+/** An id that no other element has. */
+export const uniqueId = () => `e${++lastId}`;

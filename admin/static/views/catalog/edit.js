@@ -1,0 +1,73 @@
+import { query } from "../../lib/api.js";
+import { div, h } from "../../lib/dom.js";
+import { changedKeys } from "../../lib/format.js";
+import { address, go, redraw } from "../../lib/router.js";
+import { openDialog } from "../../ui/dialog.js";
+import { attributeEditor, checkbox, field, input, ticked, wholeNumber } from "../../ui/fields.js";
+
+const blank = {
+  id: "", name: "", category: /** @type {string | null} */ (null), tags: /** @type {string[]} */ ([]), price: null, maxStack: 1,
+  expiresIn: null, tradable: true, hidden: false, attributes: {}, names: {},
+};
+
+/** The field in which a publisher says why. */
+export function noteField() {
+  const control = input();
+  return { element: field("Note", control, "Shown in the list of versions."), value: () => control.value || null };
+}
+
+/** @param {HTMLInputElement} control */
+const numberOrNull = (control) => (control.value ? control.valueAsNumber : null);
+
+/**
+ * Edits a prototype or, given none, adds one.
+ * @param {typeof blank} [prototype]
+ */
+export function editPrototype(prototype = blank) {
+  const isNew = prototype === blank;
+  const [id, name] = [input({ value: prototype.id, required: true }), input({ value: prototype.name, required: true })];
+  const [category, tags] = [input({ value: prototype.category }), input({ value: prototype.tags.join(", "), placeholder: "sword, magic" })];
+  const [price, maxStack] = [wholeNumber({ value: prototype.price, min: 0, required: false }), wholeNumber({ value: prototype.maxStack })];
+  const expiresIn = wholeNumber({ value: prototype.expiresIn, required: false, placeholder: "For ever" });
+  const [tradable, hidden] = [checkbox(prototype.tradable), checkbox(prototype.hidden)];
+  const [attributes, names, note] = [attributeEditor("Attributes", prototype.attributes), attributeEditor("Names by locale", prototype.names), noteField()];
+  openDialog({
+    title: isNew ? "New prototype" : `Edit ${prototype.name}`, action: "Publish",
+    body: [
+      div("pair", field("Name", name), field("Id", id), field("Category", category), field("Tags", tags), field("Price", price), field("Largest stack", maxStack),
+        field("Lifetime in seconds", expiresIn), div("stack tight", ticked("Tradable", tradable), ticked("Hidden from players", hidden))),
+      attributes.element, names.element, note.element,
+    ],
+    async submit() {
+      /** @type {Record<string, unknown>} */
+      const values = {
+        name: name.value, category: category.value || null, price: numberOrNull(price), maxStack: maxStack.valueAsNumber,
+        tags: tags.value === tags.defaultValue ? prototype.tags : tags.value.split(",").map((tag) => tag.trim()).filter(Boolean),
+        expiresIn: numberOrNull(expiresIn), tradable: tradable.checked, hidden: hidden.checked, attributes: attributes.value(), names: names.value(),
+      };
+      // Only what was changed is sent, so that a colleague's edit to another field is kept.
+      const changes = Object.fromEntries(changedKeys(prototype, values).filter((key) => key in values).map((key) => [key, values[key]]));
+      const variables = { input: changes, note: note.value() };
+      await (isNew
+        ? query("mutation ($id: ID!, $input: PrototypeInput!, $note: String) { createPrototype(id: $id, input: $input, note: $note) { id } }", { ...variables, id: id.value })
+        : query("mutation ($id: ID!, $newId: ID, $input: PrototypeInput!, $note: String) { updatePrototype(id: $id, newId: $newId, input: $input, note: $note) { id } }",
+          { ...variables, id: prototype.id, newId: id.value === prototype.id ? null : id.value }));
+      go(address(["catalog", "prototypes", id.value]));
+      return `Published ${name.value}`;
+    },
+  });
+}
+
+/** @param {{id: string, name: string, retired: boolean}} prototype */
+export function retirePrototype({ id, name, retired }) {
+  const [note, action] = [noteField(), retired ? "Bring back" : "Retire"];
+  openDialog({
+    title: `${action} ${name}?`, action, danger: !retired,
+    body: [h("p", {}, retired ? "It can be granted, bought and crafted again." : "It can no longer be granted, bought or crafted. Players keep what they hold."), note.element],
+    async submit() {
+      await query("mutation ($id: ID!, $retired: Boolean!, $note: String) { retirePrototype(id: $id, retired: $retired, note: $note) { id } }", { id, retired: !retired, note: note.value() });
+      redraw();
+      return `Published ${name}`;
+    },
+  });
+}

@@ -1,0 +1,79 @@
+import { query } from "../../lib/api.js";
+import { div, h, span } from "../../lib/dom.js";
+import { counted, moment } from "../../lib/format.js";
+import { address, remember } from "../../lib/router.js";
+import { input } from "../../ui/fields.js";
+import { icon } from "../../ui/icons.js";
+import { empty, pageInfo, pageOf, paged, region } from "../../ui/states.js";
+import { button, card, link } from "../../ui/widgets.js";
+import { effects } from "./effects.js";
+import { restore, restoreToTime, undo } from "./undo.js";
+import { changeFields, gain, sentence, stackOf } from "./words.js";
+
+/** @import { Pane, Place } from "./player.js" */
+/** @import { Change } from "./words.js" */
+/** @import { Route } from "../../lib/router.js" */
+
+const pageSize = 20;
+const trailLength = 50;
+
+/** @param {Change} change */
+function marker({ operations, items, balances }) {
+  const directions = new Set([...items.map(gain), ...balances.map(({ before, after }) => after - before)].map(Math.sign));
+  if (operations.some(({ name }) => name === "revertChange" || name === "restore")) return span("marker warn", icon("undo"));
+  if (directions.has(1) && directions.has(-1)) return span("marker", icon("move"));
+  if (directions.has(1)) return span("marker good", icon("plus"));
+  return directions.has(-1) ? span("marker bad", icon("minus")) : span("marker", icon("edit"));
+}
+
+/** @type {(place: Place, change: Change, ...controls: import("../../lib/dom.js").Child[]) => HTMLElement} */
+function entry(place, change, ...controls) {
+  const shop = change.operations.find(({ name }) => name === "buyItem" || name === "sellItem")?.subject;
+  const notes = [
+    moment(change.at), change.actor === change.actorRole ? change.actor : `${change.actor} (${change.actorRole})`,
+    shop && (place.names.shops.get(shop) ?? shop), `version ${change.version}`,
+    ...change.expired.map((item) => `${stackOf(item.quantity, item.prototype.name)} had expired`),
+  ];
+  return h("li", {}, marker(change),
+    div("grow", h("h3", {}, sentence(change, place.names)), change.reason && h("q", {}, change.reason),
+      div("muted small-text", notes.filter(Boolean).join(" · ")), effects(change, change, place.names, 6)),
+    div("row", ...controls));
+}
+
+/** @type {(place: Place, route: Route) => Pane} */
+export function historyPane(place, { params }) {
+  const until = input({ type: "date", "aria-label": "Up to day", value: params.get("until"), onchange() {
+    remember({ until: until.value });
+    list.reload();
+  } });
+  const list = region(() => {
+    const where = until.value ? { until: new Date(`${until.value}T23:59:59.999`) } : null;
+    return paged(
+      async (after) => pageOf((await query(`query ($playerId: ID!, $container: ID!, $after: String, $where: ChangeFilter) {
+        inventory(playerId: $playerId, container: $container) { history(first: ${pageSize}, after: $after, where: $where) { nodes { ${changeFields} } ${pageInfo} } }
+      }`, { ...place.ref, after, where }, place.signal)).inventory.history),
+      (changes) => h("ol", { class: "timeline" }, changes.map((change, i) => entry(place, change,
+        (i > 0 || where) && button("Restore to here", () => restore(place, { version: change.version }), { kind: "quiet small" }),
+        button("Undo", () => undo(place, change), { icon: "undo", kind: "small" })))),
+      empty("No history", where ? "No change is kept from that day or before." : "Each change to this container appears here."));
+  }, "");
+  return {
+    element: card([h("label", { class: "row grow muted" }, "Up to", until), button("Restore to a time", () => restoreToTime(place), { icon: "clock" })], list.element),
+    reload: list.reload,
+  };
+}
+
+/** @type {(place: Place, route: Route) => Pane} */
+export function trailPane(place, { parts: [, , , itemId = ""] }) {
+  return region(async () => {
+    /** @type {{itemTrail: Change[]}} */
+    const { itemTrail } = await query(`query ($playerId: ID!, $container: ID!, $itemId: ID!) {
+      itemTrail(playerId: $playerId, container: $container, itemId: $itemId, first: ${trailLength}) { ${changeFields} }
+    }`, { ...place.ref, itemId }, place.signal);
+    if (!itemTrail.length) return card("", empty("No trail", "No change that touched this item is kept."));
+    const name = itemTrail[0].items.find((item) => item.itemId === itemId)?.prototype.name ?? itemId;
+    return card([h("h2", { class: "grow" }, `Trail of ${name}`), span("muted", `${itemTrail.length === trailLength ? "The newest " : ""}${counted(itemTrail.length, "change")}`)],
+      h("ol", { class: "timeline" }, itemTrail.map((change) => entry(place, change,
+        link(address(["players", change.playerId, "history"], { container: change.container }), `${change.playerId} / ${change.container}`)))));
+  });
+}

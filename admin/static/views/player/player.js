@@ -1,0 +1,101 @@
+import { query } from "../../lib/api.js";
+import { div, fill, h, span } from "../../lib/dom.js";
+import { capitalized, moment, number, summarized } from "../../lib/format.js";
+import { follow } from "../../lib/live.js";
+import { address, redraw } from "../../lib/router.js";
+import { coalesced } from "../../lib/timing.js";
+import { empty, region } from "../../ui/states.js";
+import { button, iconButton, link, meter, pageHeader, stat, tabs } from "../../ui/widgets.js";
+import { adjustBalance, grant } from "./actions.js";
+import { historyPane, trailPane } from "./history.js";
+import { itemsPane } from "./items.js";
+import { profileActions } from "./profile.js";
+
+/** @import { Route } from "../../lib/router.js" */
+
+/**
+ * @typedef {object} Place The inventory on screen.
+ * @property {{playerId: string, container: string}} ref
+ * @property {string[]} containers
+ * @property {string[]} categories
+ * @property {import("./words.js").Names} names
+ * @property {number} freeSlots
+ * @property {() => void} changed Has everything on the page fetched again.
+ * @property {AbortSignal} signal
+ */
+
+/** @typedef {{element: HTMLElement, reload: () => void}} Pane */
+
+/** @type {(entries: {id: string, name: string}[]) => Map<string, string>} */
+const byId = (entries) => new Map(entries.map(({ id, name }) => [id, name]));
+
+/** @param {Route} route */
+export const playerView = (route) => region(() => drawPlayer(route)).element;
+
+/** @param {Route} route */
+async function drawPlayer(route) {
+  const { parts: [, playerId, tab = "items"], params, signal } = route;
+  const { player, catalog, shops } = await query(`query ($playerId: ID!) {
+    player(id: $playerId) { id createdAt attributes }
+    catalog { containers { id } categories currencies { id name } slots { id name } }
+    shops(first: 200) { id name }
+  }`, { playerId }, signal);
+  const parent = /** @type {[string, string]} */ (["Players", address(["players"])]);
+  if (!player) return [pageHeader({ title: playerId, parent }), empty("There is no such player", "They may have been erased.", link(parent[1], "All players"))];
+
+  /** @type {string[]} */
+  const containers = [...catalog.containers.map((/** @type {{id: string}} */ { id }) => id), "mailbox"];
+  const container = params.get("container") ?? containers[0];
+  /** @type {Place} */
+  const place = {
+    ref: { playerId, container }, containers, categories: catalog.categories, freeSlots: 0, signal,
+    names: { currencies: byId(catalog.currencies), slots: byId(catalog.slots), shops: byId(shops) },
+    // A failure here shows in the pane, which asks the same server.
+    changed: coalesced(() => drawSummary().catch(() => {}).then(pane.reload), signal),
+  };
+  const [switcher, summary] = [div("switcher"), div("stats")];
+  let newest = -1;
+
+  async function drawSummary() {
+    const { player: now } = await query(`query ($playerId: ID!, $container: ID!) { player(id: $playerId) {
+      inventories { container itemCount } mailbox { container itemCount }
+      inventory(container: $container) { version itemCount capacity balances { currency amount } }
+    } }`, place.ref, signal);
+    if (!now) return redraw();
+    const { version, itemCount, capacity, balances } = now.inventory;
+    if (version <= newest) return;
+    newest = version;
+    place.freeSlots = Math.max(0, capacity - itemCount);
+    fill(switcher, tabs("Containers", [...now.inventories, now.mailbox].map((each) => ({
+      label: [capitalized(each.container), span("count", number(each.itemCount))],
+      href: address(["players", playerId, tab === "history" ? tab : "items"], { container: each.container }), current: each.container === container,
+    })), "segments"));
+    fill(summary,
+      stat("Slots", [number(itemCount), span("of", ` of ${number(capacity)}`)], meter(itemCount, capacity, "Slots in use")),
+      balances.map((/** @type {{currency: string, amount: number}} */ balance) => {
+        const name = place.names.currencies.get(balance.currency) ?? balance.currency;
+        return stat(name, number(balance.amount), iconButton(`Adjust ${name}`, "edit", () => adjustBalance(place, balance, name)));
+      }));
+  }
+
+  await drawSummary();
+  const pane = (tab === "history" ? historyPane : tab === "trail" ? trailPane : itemsPane)(place, route);
+  const status = h("span", { class: "badge dot", role: "status" }, "Connecting");
+  follow(place.ref, newest, {
+    changed: place.changed,
+    connected(live) {
+      status.textContent = live ? "Live" : "Reconnecting";
+      status.className = `badge dot ${live ? "good" : "warn"}`;
+    },
+  }, signal);
+
+  const about = span("clip", [summarized(player.attributes), `created ${moment(player.createdAt)}`].filter(Boolean).join(" · "));
+  return [
+    pageHeader({ title: playerId, parent, about }, profileActions(player), button("Grant item", () => grant(place), { icon: "plus", kind: "primary" })),
+    div("row spread", switcher, status), summary,
+    tabs("Inventory", ["items", "history", ...(tab === "trail" ? [tab] : [])].map((name) => ({
+      label: capitalized(name), current: name === tab, href: name === "trail" ? location.hash : address(["players", playerId, name], { container }),
+    }))),
+    pane.element,
+  ];
+}

@@ -1,0 +1,85 @@
+import { hasCode, query } from "../../lib/api.js";
+import { h } from "../../lib/dom.js";
+import { listed } from "../../lib/format.js";
+import { field, input } from "../../ui/fields.js";
+import { messageOf, region } from "../../ui/states.js";
+import { notice } from "../../ui/widgets.js";
+import { changeDialog } from "./actions.js";
+import { effects } from "./effects.js";
+import { effectFields, sentence } from "./words.js";
+
+/** @import { Place } from "./player.js" */
+
+/** @type {(fields: string) => string} */
+const revertMutation = (fields) => `mutation ($playerId: ID!, $container: ID!, $version: SafeInt!, $options: WriteOptions) {
+  receipt: revertChange(playerId: $playerId, container: $container, version: $version, options: $options) { ${fields} }
+}`;
+
+/** @type {(fields: string) => string} */
+const restoreMutation = (fields) => `mutation ($playerId: ID!, $container: ID!, $version: SafeInt, $time: Time, $options: WriteOptions) {
+  receipt: restore(playerId: $playerId, container: $container, version: $version, time: $time, options: $options) { ${fields} }
+}`;
+
+/**
+ * Shows a dry run, and then does only what it showed: if the inventory changes in between, it shows a new one.
+ * @param {Place} place
+ * @param {{title: string, action: string, intro: Node, done: string}} words
+ * @param {(fields: string) => string} mutation
+ * @param {() => object | null} target Null until the user has chosen one.
+ * @returns {() => void} Previews again.
+ */
+function previewed(place, { title, action, intro, done }, mutation, target) {
+  /** @type {{variables: object, ifVersion: number} | null} */
+  let seen = null;
+  const preview = region(async () => {
+    seen = null;
+    const goal = target();
+    if (!goal) return h("small", {}, "Choose a time to see what would change.");
+    const variables = { ...place.ref, ...goal };
+    try {
+      const { receipt } = await query(mutation(`version ${effectFields}`), { ...variables, options: { dryRun: true, reason: "Preview" } });
+      if (JSON.stringify(goal) === JSON.stringify(target())) seen = { variables, ifVersion: receipt.version - 1 };
+      const others = listed(receipt.linked.map((/** @type {Place["ref"]} */ other) => `${other.playerId}'s ${other.container}`));
+      const unchanged = !receipt.items.length && !receipt.balances.length;
+      return [h("strong", {}, "What will change"), unchanged ? h("small", {}, "No item or balance here.") : effects(receipt, place.ref, place.names, 30),
+        others && notice("warn", `This also changes ${others}.`)];
+    } catch (error) {
+      if (hasCode(error, "UNAVAILABLE")) throw error;
+      return notice("bad", messageOf(error));
+    }
+  }, "stack tight preview");
+  changeDialog(place, { title, action, danger: true, body: [intro, preview.element] }, async (options) => {
+    if (!seen) throw new Error("There is no preview to confirm.");
+    try {
+      await query(mutation("version"), { ...seen.variables, options: { ...options, ifVersion: seen.ifVersion } });
+    } catch (error) {
+      if (!hasCode(error, "VERSION_CONFLICT")) throw error;
+      await preview.reload();
+      throw new Error("The inventory changed meanwhile. Check the new preview, then confirm again.", { cause: error });
+    }
+    return done;
+  });
+  return preview.reload;
+}
+
+/** @type {(place: Place, change: import("./words.js").Change) => void} */
+export function undo(place, change) {
+  const { version } = change;
+  previewed(place, { title: "Undo this change?", action: "Undo", intro: h("p", {}, sentence(change, place.names)), done: `Undid change ${version}` },
+    revertMutation, () => ({ version }));
+}
+
+/** @type {(place: Place, target: {version: number}) => void} */
+export function restore(place, target) {
+  const intro = h("p", {}, "Every later change is undone, as one new change in the history.");
+  previewed(place, { title: `Restore to version ${target.version}?`, action: "Restore", intro, done: `Restored to version ${target.version}` },
+    restoreMutation, () => target);
+}
+
+/** @param {Place} place */
+export function restoreToTime(place) {
+  const time = input({ type: "datetime-local", required: true, onchange: () => again() });
+  const intro = field("Time", time, "In your own time zone. Every later change is undone.");
+  const again = previewed(place, { title: "Restore to a time", action: "Restore", intro, done: "Restored" },
+    restoreMutation, () => (time.value ? { time: new Date(time.value) } : null));
+}
