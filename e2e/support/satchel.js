@@ -23,6 +23,7 @@ const environment = Object.fromEntries(Object.entries(process.env).filter(([name
  * @property {string} url The server's address, with no path.
  * @property {string} playgroundLink The signed-in link that the server printed.
  * @property {(...flags: string[]) => Promise<string>} token Runs `satchel token` on the server's data folder.
+ * @property {(...flags: string[]) => Promise<unknown>} seed Runs `satchel seed --demo` on it.
  * @property {() => Promise<void>} stop Stops the server, deletes its data, and fails unless it ended cleanly.
  */
 
@@ -55,6 +56,7 @@ export async function startDemo(...flags) {
     url: new URL(playgroundLink).origin,
     playgroundLink,
     token: async (...flags) => (await run(binary, ["token", ...flags], { env })).stdout.trim(),
+    seed: (...flags) => run(binary, ["seed", "--demo", ...flags], { env }),
     stop,
   };
 }

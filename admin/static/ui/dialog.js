@@ -39,6 +39,7 @@ export function openDialog({ title, body, action, danger, submit }) {
     confirm.ariaDisabled = null;
   }
 
+  /** @type {HTMLDialogElement} */
   const dialog = h("dialog", { "aria-labelledby": titleId, onclose: () => dialog.remove() },
     h("form", { onsubmit }, h("h2", { id: titleId }, title), div("stack body", ...body), problem,
       h("footer", {}, button("Cancel", () => dialog.close()), confirm)));

@@ -23,6 +23,7 @@ export function effects({ items, balances }, { playerId, container }, names, mos
       return chip(gain(item), link(address(["players", playerId, "trail", item.itemId], { container }), text));
     }),
   ];
+  /** @type {HTMLElement} */
   const rest = h("li", {}, button(`${number(chips.length - most)} more`, () => rest.replaceWith(...chips.slice(most)), { kind: "quiet small" }));
   return h("ul", { class: "effects" }, chips.slice(0, most), chips.length > most && rest);
 }
