@@ -65,6 +65,20 @@ test("runs jobs, and saves results in which a formula stays text", async (t) => 
   assert.equal(await downloaded(page, "Download CSV"), `\ufeff"playerId","container","quantity"\r\n"'=1+1","bag",2\r\n"'@a,""b""","bag",2\r\n`);
 });
 
+test("replaces an item everywhere", async (t) => {
+  await site.api(`mutation { createPrototype(id: "relic", input: {name: "Relic"}) { id } }`);
+  await site.apply("collector", { grantItem: { prototypeId: "relic" } });
+  const page = await site.open(t, "jobs");
+  await press(page, "New job");
+  await page.getByLabel("What to do").selectOption("Replace an item everywhere");
+  await page.getByRole("radio", { name: "Storm Bow" }).check();
+  await page.getByLabel("Change this for every player").check();
+  await submit(page, "Start job", { "Prototype id to replace": "relic", Reason: "Withdrawn" });
+  await page.getByText("No player was refused").waitFor();
+  await page.goto(`${site.demo.url}/#/players/collector/history`);
+  await shows(page.locator(".timeline h3").first(), ["Replaced relic with Storm Bow"]);
+});
+
 test("charts each census", async (t) => {
   const page = await site.open(t, "");
   await page.getByText("No census yet").waitFor();

@@ -74,7 +74,9 @@ test("creates, finds, exports and erases a player", async (t) => {
   await shows(page.locator("tbody a span:last-child"), ["zed/1?#%"]);
   await page.reload();
   await page.getByRole("link", { name: "zed/1?#%" }).click();
-  assert.deepEqual(JSON.parse(await downloaded(page, "Export")), (await site.api(`{ exportPlayer(id: "zed/1?#%") }`)).exportPlayer);
+  const saved = JSON.parse(await downloaded(page, "Export"));
+  const { exportPlayer } = await site.api(`{ exportPlayer(id: "zed/1?#%") }`);
+  assert.deepEqual(saved, { ...exportPlayer, exportedAt: saved.exportedAt });
 
   await press(page, "Erase");
   await page.getByLabel("Type the player's id to confirm").fill("zed");
@@ -144,10 +146,12 @@ test("shows the game's changes as they happen", async (t) => {
   await site.apply("watched", grant("bread"));
   const page = await site.open(t, "players/watched");
   await holds(page, ["1 × Travel Bread, common"]);
+  await page.getByRole("button", { name: "Adjust Gems" }).focus();
   await site.apply("watched", grant("frost-blade"), gold(7));
   await holds(page, ["1 × Travel Bread, common", "1 × Frost Blade, epic"]);
   await shows(goldShown(page), ["7"]);
   await page.getByText("Live", { exact: true }).waitFor();
+  assert.equal(await page.locator(":focus").getAttribute("aria-label"), "Adjust Gems");
 });
 
 test("tells history in plain words, undoes a change, and restores what it previewed", async (t) => {
@@ -174,6 +178,43 @@ test("tells history in plain words, undoes a change, and restores what it previe
   await submit(page, "Restore");
   await shows(sentences(page), ["Restored to version 1", "Added 1 gold", "Undid change 2", ...story]);
   await shows(goldShown(page), ["100"]);
+});
+
+test("has words for the economy's operations", async (t) => {
+  await site.apply("friend", gold(1));
+  await site.apply("trader", grant("iron-sword"), grant("starter-pack"), grant("arrow", 10));
+  const [sword, pack, arrows] = (await site.api(`{ inventory(playerId: "trader") { items { nodes { id } } } }`)).inventory.items.nodes.map(({ id }) => id);
+  const told = [
+    [{ equip: { itemId: sword, slot: "main-hand" } }, "Equipped Iron Sword"],
+    [{ unequip: { slot: "main-hand" } }, "Unequipped Iron Sword"],
+    [{ sellItem: { shopId: "general", itemId: sword } }, "Sold Iron Sword for 60 gold"],
+    [{ openItem: { itemId: pack } }, "Opened Starter Pack and found Iron Sword, Oak Shield, 5 × Healing Potion and 100 gold"],
+    [{ splitStack: { itemId: arrows, quantity: 4 } }, "Split a stack of Arrow"],
+    [{ transfer: { toPlayerId: "friend", currencies: [{ currency: "gold", amount: 5 }] } }, "Sent 5 gold to friend"],
+    [{ offerTrade: { toPlayerId: "friend", give: { currencies: [{ currency: "gold", amount: 5 }] } } }, "Offered a trade to friend"],
+    [{ adjustCapacity: { slots: 10 } }, "Added 10 slots"],
+  ];
+  for (const [operation] of told) await site.apply("trader", operation);
+  const page = await site.open(t, "players/trader/history");
+  await shows(sentences(page), ["Granted Iron Sword, Starter Pack and 10 × Arrow", ...told.map(([, words]) => words)].reverse());
+});
+
+test("a live change keeps the pages of history that were opened, and restoring to a time undoes them all", async (t) => {
+  const story = [];
+  for (let amount = 1; amount <= 22; amount++) {
+    await site.apply("long", gold(amount));
+    story.unshift(`Added ${amount} gold`);
+  }
+  const page = await site.open(t, "players/long/history");
+  await press(page, "Show more");
+  await shows(sentences(page), story);
+  await site.apply("long", gold(-3));
+  await shows(sentences(page), ["Removed 3 gold", ...story]);
+  await press(page, "Restore to a time");
+  await page.getByLabel("Time", { exact: true }).fill("2020-01-01T00:00");
+  await shows(page.locator(".preview li"), ["Gold 250 → 0"]);
+  await submit(page, "Restore", { Reason: "Start again" });
+  await shows(goldShown(page), ["0"]);
 });
 
 test("filters and sorts, and keeps both in the address", async (t) => {

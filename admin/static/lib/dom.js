@@ -43,11 +43,21 @@ export const div = (classes, ...children) => h("div", { class: classes || null }
 /** @type {(classes: string, ...children: Child[]) => HTMLSpanElement} */
 export const span = (classes, ...children) => h("span", { class: classes || null }, ...children);
 
+/** @param {Element} control */
+const identity = (control) => control.getAttribute("href") ?? control.ariaLabel ?? control.textContent;
+
 /**
- * Replaces an element's children.
+ * Replaces an element's children. The focus passes to the new copy of the control that had it, so
+ * that a live update does not lose a keyboard user's place.
  * @type {(element: Element, ...children: Child[]) => void}
  */
-export const fill = (element, ...children) => element.replaceChildren(...nodes(children));
+export function fill(element, ...children) {
+  const focused = element.querySelector(":focus");
+  element.replaceChildren(...nodes(children));
+  if (!focused) return;
+  const copies = [...element.querySelectorAll(focused.localName)].filter((control) => identity(control) === identity(focused));
+  if (copies.length === 1) /** @type {HTMLElement} */ (copies[0]).focus({ preventScroll: true });
+}
 
 let lastId = 0;
 

@@ -21,6 +21,7 @@ async function* events(body) {
 
 /**
  * Follows an inventory until the signal aborts, and resumes where it left off after a break.
+ * A hidden tab lets go of its connection, since a browser allows only six to one host.
  * @param {{playerId: string, container: string}} ref
  * @param {number | null} afterVersion
  * @param {{changed: () => void, connected: (live: boolean) => void}} listener
@@ -28,8 +29,15 @@ async function* events(body) {
  */
 export async function follow(ref, afterVersion, listener, signal) {
   for (let failures = 0; !signal.aborted; failures++) {
+    if (document.hidden) {
+      await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true, signal }));
+      [afterVersion, failures] = [null, 0];
+    }
+    const attempt = new AbortController();
+    document.addEventListener("visibilitychange", () => attempt.abort(), { signal: attempt.signal });
     try {
-      const response = await post({ query: subscription, variables: { ...ref, afterVersion } }, "text/event-stream", signal);
+      const request = { query: subscription, variables: { ...ref, afterVersion } };
+      const response = await post(request, "text/event-stream", AbortSignal.any([signal, attempt.signal]));
       if (response.ok && response.body && response.headers.get("Content-Type")?.startsWith("text/event-stream")) {
         listener.connected(true);
         if (afterVersion === null) listener.changed();
@@ -43,6 +51,7 @@ export async function follow(ref, afterVersion, listener, signal) {
       if (hasCode(error, "RESYNC_REQUIRED")) afterVersion = null;
       if (hasCode(error, "PLAYER_NOT_FOUND")) listener.changed();
     }
+    attempt.abort();
     listener.connected(false);
     await pause(Math.min(500 * 2 ** failures, 10_000));
   }

@@ -4,6 +4,7 @@ import { compact, moment, number } from "../lib/format.js";
 const height = 190;
 const margin = { top: 12, right: 14, bottom: 26, left: 52 };
 const clock = new Intl.DateTimeFormat("en", { timeStyle: "short" });
+const seconds = new Intl.DateTimeFormat("en", { timeStyle: "medium" });
 const calendar = new Intl.DateTimeFormat("en", { month: "short", day: "numeric" });
 const day = 86_400_000;
 
@@ -29,7 +30,7 @@ function plot(points, width, pointAt) {
   /** @param {number | bigint} value */
   const y = (value) => floor - ((floor - margin.top) * Number(value)) / levels[levels.length - 1];
   const line = points.map(({ time, value }) => `${x(time)},${y(value)}`).join(" ");
-  const dates = end - start > day ? calendar : clock;
+  const dates = end - start > day ? calendar : end - start > 600_000 ? clock : seconds;
   return svg("svg", { width, height },
     levels.flatMap((level) => [
       svg("line", { x1: margin.left, x2: right, y1: y(level), y2: y(level) }),

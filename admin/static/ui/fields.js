@@ -1,5 +1,5 @@
 import { div, h, uniqueId } from "../lib/dom.js";
-import { changedKeys } from "../lib/format.js";
+import { capitalized, changedKeys } from "../lib/format.js";
 import { coalesced } from "../lib/timing.js";
 import { button, iconButton } from "./widgets.js";
 
@@ -50,24 +50,25 @@ function parsed(key, kind, text) {
  * Rows of name, type and value. The type is chosen and never guessed, so the text "007" stays text.
  * @param {string} legend
  * @param {Record<string, unknown>} [initial]
+ * @param {{noun?: string, keyHint?: string, textOnly?: boolean}} [words]
  */
-export function attributeEditor(legend, initial = {}) {
+export function attributeEditor(legend, initial = {}, { noun = "attribute", keyHint = "Name", textOnly = false } = {}) {
   /** @type {Set<{name: HTMLInputElement, kind: HTMLSelectElement, text: HTMLInputElement}>} */
   const rows = new Set();
   const list = div("stack tight");
-  const adder = button("Add attribute", () => add("", "").name.focus(), { icon: "plus", kind: "quiet small" });
+  const adder = button(`Add ${noun}`, () => add("", "").name.focus(), { icon: "plus", kind: "quiet small" });
 
   /** @type {(key: string, value: unknown) => {name: HTMLInputElement}} */
   function add(key, value) {
     // A one-line input drops line breaks, so such text is edited as JSON.
     const plain = typeof value === "string" && !/[\r\n]/.test(value);
     const row = {
-      name: input({ value: key, required: true, placeholder: "Name", "aria-label": "Attribute name" }),
+      name: input({ value: key, required: true, placeholder: keyHint, "aria-label": `${capitalized(noun)} name` }),
       kind: select([["string", "Text"], ["number", "Number"], ["boolean", "True/false"], ["object", "JSON"]],
         plain || typeof value !== "string" ? typeof value : "object", { "aria-label": "Attribute type" }),
-      text: input({ value: plain ? value : JSON.stringify(value), placeholder: "Value", "aria-label": `Value of ${key || "new attribute"}` }),
+      text: input({ value: plain ? value : JSON.stringify(value), placeholder: "Value", "aria-label": `Value of ${key || `new ${noun}`}` }),
     };
-    const line = div("attribute", row.name, row.kind, row.text, iconButton(`Remove ${key || "new attribute"}`, "close", () => {
+    const line = div(textOnly ? "attribute text-only" : "attribute", row.name, !textOnly && row.kind, row.text, iconButton(`Remove ${key || `new ${noun}`}`, "close", () => {
       rows.delete(row);
       line.remove();
       adder.focus();
@@ -80,7 +81,7 @@ export function attributeEditor(legend, initial = {}) {
   function value() {
     const entries = [...rows].map(({ name, kind, text }) => [name.value, parsed(name.value, kind.value, text.value)]);
     const attributes = Object.fromEntries(entries);
-    if (Object.keys(attributes).length < entries.length) throw new Error("Two attributes have the same name.");
+    if (Object.keys(attributes).length < entries.length) throw new Error(`Two ${noun}s have the same name.`);
     return attributes;
   }
 

@@ -41,7 +41,7 @@ function economy(jobs, declared, top) {
   });
   const players = { name: "Players", points: series((census) => census.players) };
   const items = { name: "Items", points: series((census) => census.quantity) };
-  const currencies = latest.census.currencies.map(({ currency }) => ({
+  const currencies = [...new Set([...declared.map(({ id }) => id), ...latest.census.currencies.map(({ currency }) => currency)])].map((currency) => ({
     name: declared.find(({ id }) => id === currency)?.name ?? currency,
     points: series((census) => census.currencies.find((total) => total.currency === currency)?.amount ?? 0),
   }));

@@ -21,5 +21,5 @@ export function signInView(signedIn, why) {
     brand(),
     div("", h("h1", {}, "Sign in"), h("p", { class: "muted" }, "Open the link that the server printed when it started, or paste a token.")),
     why && notice("bad", why), field("Token", token), h("button", { class: "button primary" }, "Sign in"),
-    h("small", {}, "To make one, run ", h("code", {}, "satchel token --role admin"), ". It is kept only in this tab.")));
+    h("small", {}, "It is kept only in this tab. To make one, run ", h("code", {}, "satchel token --role admin"))));
 }

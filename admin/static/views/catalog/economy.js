@@ -3,7 +3,7 @@ import { div, h, span } from "../../lib/dom.js";
 import { counted, number, percent, summarized } from "../../lib/format.js";
 import { address } from "../../lib/router.js";
 import { bar } from "../../ui/chart.js";
-import { face, prototypeLink } from "../../ui/prototype.js";
+import { face, glyph, prototypeLink } from "../../ui/prototype.js";
 import { empty, paged, region } from "../../ui/states.js";
 import { badge, card, table, tabs } from "../../ui/widgets.js";
 
@@ -13,11 +13,17 @@ import { badge, card, table, tabs } from "../../ui/widgets.js";
 
 const goodsFields = `{ items { quantity prototype { ${face} } } tags { tag quantity } currencies { currency amount } }`;
 
+/** @param {string} name */
+const coin = (name) => span("named coin", glyph({ id: name, name, rarity: "legendary" }), name);
+
+/** @param {Record<string, unknown>} attributes Fixed values, and [low, high] ranges. */
+const withRanges = (attributes) => Object.fromEntries(Object.entries(attributes).map(([key, value]) => [key, Array.isArray(value) ? value.join("–") : value]));
+
 /** @type {(goods: Goods, catalog: Catalog) => HTMLElement[]} */
 const goodsList = ({ items, tags, currencies }, { currencyName }) => [
   ...items.map(({ prototype, quantity }) => span("row", prototypeLink(prototype), span("muted", `× ${number(quantity)}`))),
   ...tags.map(({ tag, quantity }) => badge(`${number(quantity)} × any ${tag}`)),
-  ...currencies.map(({ currency, amount }) => badge(`${number(amount)} ${currencyName(currency)}`, "warn")),
+  ...currencies.map(({ currency, amount }) => span("row", coin(currencyName(currency)), span("muted", `× ${number(amount)}`))),
 ];
 
 /**
@@ -41,7 +47,7 @@ export const shopsPane = (catalog, { parts: [, , id], signal }) => region(async 
     }`, { id: shop.id, ...page }, signal)).shop.offers),
     (rows) => table([
       ["Item", (offer) => prototypeLink(offer.prototype)],
-      ["Limit", (offer) => offer.limit !== null && `${number(offer.limit)} ${offer.per ? `a ${offer.per}` : "ever"}`],
+      ["Limit", (offer) => offer.limit !== null && `${number(offer.limit)} a ${offer.per ?? "player"}`],
       ["Buys back for", (offer) => (offer.buyBackPrice === null ? "–" : number(offer.buyBackPrice)), "end wide"], ["Price", (offer) => number(offer.price), "end"],
     ], rows), empty("Nothing is on sale")), "");
   return card([
@@ -65,12 +71,12 @@ function bundleCard({ prototype, key, contents, table: loot }, catalog) {
   return card([h("h2", { class: "grow" }, prototypeLink(prototype)), key && badge(`Needs ${key.name}`), terms && span("muted", terms)],
     always.length > 0 && div("padded goods", span("label", "Always"), always),
     loot && table([
-      ["Drop", (odds) => div("row", odds.prototype ? prototypeLink(odds.prototype) : catalog.currencyName(odds.currency), odds.rare && badge("Rare", "warn"))],
+      ["Drop", (odds) => div("row", odds.prototype ? prototypeLink(odds.prototype) : coin(catalog.currencyName(odds.currency)), odds.rare && badge("Rare", "warn"))],
       ["Chance", (odds) => bar(odds.chance, percent(odds.chance))],
-      ["Attributes", (odds) => span("muted clip", summarized(odds.attributes)), "wide"],
+      ["Attributes", (odds) => span("muted clip", summarized(withRanges(odds.attributes))), "wide"],
       ["Quantity", (odds) => [...new Set([odds.minQuantity, odds.maxQuantity])].map(number).join("–"), "end wide"],
       ["Average", (odds) => number(odds.expected), "end wide"],
-    ], /** @type {any[]} */ (loot.odds)));
+    ], /** @type {any[]} */ (loot.odds).toSorted((a, b) => b.chance - a.chance)));
 }
 
 /** @type {CatalogPane} */

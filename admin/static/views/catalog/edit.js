@@ -30,7 +30,8 @@ export function editPrototype(prototype = blank) {
   const [price, maxStack] = [wholeNumber({ value: prototype.price, min: 0, required: false }), wholeNumber({ value: prototype.maxStack })];
   const expiresIn = wholeNumber({ value: prototype.expiresIn, required: false, placeholder: "For ever" });
   const [tradable, hidden] = [checkbox(prototype.tradable), checkbox(prototype.hidden)];
-  const [attributes, names, note] = [attributeEditor("Attributes", prototype.attributes), attributeEditor("Names by locale", prototype.names), noteField()];
+  const [attributes, note] = [attributeEditor("Attributes", prototype.attributes), noteField()];
+  const names = attributeEditor("Translations", prototype.names, { noun: "locale", keyHint: "zh-TW", textOnly: true });
   openDialog({
     title: isNew ? "New prototype" : `Edit ${prototype.name}`, action: "Publish",
     body: [

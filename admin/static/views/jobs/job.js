@@ -76,15 +76,13 @@ export function jobView({ parts: [, id], signal }) {
   const view = region(async () => {
     const { job } = await query(`query ($id: ID!) { job(id: $id) { ${jobFields} changed problem finishedAt census { currencies { currency amount } } } }`, { id }, signal);
     if (!job) return empty("There is no such job");
-    // The header changes only with the status, so that its button keeps the focus.
-    if (job.status !== status) {
-      const about = `Started ${moment(job.createdAt)} by ${job.actor}${job.finishedAt ? ` · ended ${moment(job.finishedAt)}` : ""}`;
-      fill(heading, pageHeader({ title: capitalized(job.description), parent, about }, statusBadge(job), isActive(job) && may("runJobs") && button("Cancel job", cancel, { kind: "danger" })));
-    }
+    const about = `Started ${moment(job.createdAt)} by ${job.actor}${job.finishedAt ? ` · ended ${moment(job.finishedAt)}` : ""}`;
+    fill(heading, pageHeader({ title: capitalized(job.description), parent, about },
+      statusBadge(job), isActive(job) && may("runJobs") && button("Cancel job", cancel, { kind: "danger" })));
     status = job.status;
     return [
       job.problem && notice("bad", job.problem),
-      div("stats", stat("Players reached", `${number(job.processed)} of ${number(job.total)}`, meter(fractionDone(job), 1, "Progress")),
+      div("stats", stat("Reached", `${number(job.processed)} of ${number(job.total)}`, meter(fractionDone(job), 1, "Progress")),
         job.kind !== "CENSUS" && [stat(job.kind === "HOLDERS" ? "Found" : "Changed", number(job.changed)), stat("Failed", number(job.failed))],
         job.census?.currencies.map((/** @type {{currency: string, amount: string}} */ total) => stat(capitalized(total.currency), number(BigInt(total.amount))))),
       !isActive(job) && resultsCard(job),

@@ -46,20 +46,41 @@ export function historyPane(place, { params }) {
     remember({ until: until.value });
     list.reload();
   } });
+  let timeline = h("ol");
+  let newest = 0;
+
+  /** @type {(after?: string) => Promise<{rows: Change[], next: string | false}>} */
+  const load = async (after) => pageOf((await query(`query ($playerId: ID!, $container: ID!, $after: String, $where: ChangeFilter) {
+    inventory(playerId: $playerId, container: $container) { history(first: ${pageSize}, after: $after, where: $where) { nodes { ${changeFields} } ${pageInfo} } }
+  }`, { ...place.ref, after, where: until.value ? { until: new Date(`${until.value}T23:59:59.999`) } : null }, place.signal)).inventory.history);
+
+  /** @param {Change} change */
+  const undoable = (change) => entry(place, change,
+    button("Restore to here", () => restore(place, change.version), { kind: "quiet small restore" }),
+    button("Undo", () => undo(place, change), { icon: "undo", kind: "small" }));
+
   const list = region(() => {
-    const where = until.value ? { until: new Date(`${until.value}T23:59:59.999`) } : null;
-    return paged(
-      async (after) => pageOf((await query(`query ($playerId: ID!, $container: ID!, $after: String, $where: ChangeFilter) {
-        inventory(playerId: $playerId, container: $container) { history(first: ${pageSize}, after: $after, where: $where) { nodes { ${changeFields} } ${pageInfo} } }
-      }`, { ...place.ref, after, where }, place.signal)).inventory.history),
-      (changes) => h("ol", { class: "timeline" }, changes.map((change, i) => entry(place, change,
-        (i > 0 || where) && button("Restore to here", () => restore(place, { version: change.version }), { kind: "quiet small" }),
-        button("Undo", () => undo(place, change), { icon: "undo", kind: "small" })))),
-      empty("No history", where ? "No change is kept from that day or before." : "Each change to this container appears here."));
+    const own = (timeline = h("ol", { class: `timeline ${until.value ? "" : "current"}` }));
+    let drawn = 0;
+    return paged(load, (changes) => {
+      if (!drawn) newest = changes[0].version;
+      own.append(...changes.slice(drawn).map(undoable));
+      drawn = changes.length;
+      return own;
+    }, empty("No history", until.value ? "No change is kept from that day or before." : "Each change to this container appears here."));
   }, "");
+
+  /** Puts new changes on top, and leaves the pages that the reader has opened where they are. */
+  async function catchUp() {
+    const fresh = (await load()).rows.filter(({ version }) => version > newest);
+    if (!timeline.isConnected || fresh.length === pageSize) return list.reload();
+    newest = fresh[0]?.version ?? newest;
+    timeline.prepend(...fresh.map(undoable));
+  }
+
   return {
     element: card([h("label", { class: "row grow muted" }, "Up to", until), button("Restore to a time", () => restoreToTime(place), { icon: "clock" })], list.element),
-    reload: list.reload,
+    reload: () => catchUp().catch(list.reload),
   };
 }
 

@@ -27,7 +27,6 @@ import { editItem, moveItem, removeItem } from "./actions.js";
  * @param {() => void} close
  */
 export function inspector(place, chosen, close) {
-  let last = { text: "", content: div("") };
   const { element, reload } = region(async () => {
     const itemId = chosen();
     if (!itemId) return div("unchosen", empty("No item chosen", "Click one, or use the arrow keys and Enter."));
@@ -36,10 +35,7 @@ export function inspector(place, chosen, close) {
         id quantity slot sender expiresAt attributes ownAttributes prototype { ${face} category missing attributes }
       } }
     }`, { ...place.ref, itemId }, place.signal);
-    // Keeping the same elements keeps the keyboard's place while other items change.
-    const text = JSON.stringify([itemId, inventory]);
-    if (text !== last.text) last = { text, content: details(place, itemId, inventory?.item, close) };
-    return last.content;
+    return details(place, itemId, inventory?.item, close);
   }, "card inspector");
   Object.assign(element, { role: "region", ariaLabel: "Item details" });
   element.addEventListener("keydown", (event) => event.key === "Escape" && close());

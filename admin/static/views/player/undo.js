@@ -69,11 +69,11 @@ export function undo(place, change) {
     revertMutation, () => ({ version }));
 }
 
-/** @type {(place: Place, target: {version: number}) => void} */
-export function restore(place, target) {
+/** @type {(place: Place, version: number) => void} */
+export function restore(place, version) {
   const intro = h("p", {}, "Every later change is undone, as one new change in the history.");
-  previewed(place, { title: `Restore to version ${target.version}?`, action: "Restore", intro, done: `Restored to version ${target.version}` },
-    restoreMutation, () => target);
+  previewed(place, { title: `Restore to version ${version}?`, action: "Restore", intro, done: `Restored to version ${version}` },
+    restoreMutation, () => ({ version }));
 }
 
 /** @param {Place} place */

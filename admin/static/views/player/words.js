@@ -99,5 +99,5 @@ export function sentence(change, names) {
   }
   const edited = named(change.items.filter((item) => alterations(item, names).length));
   const clauses = [got && `added ${got}`, lost && `removed ${lost}`, edited && `edited ${edited}`, change.capacityAdded && slots];
-  return capitalized(clauses.filter(Boolean).join("; ") || "changed nothing");
+  return capitalized(clauses.filter(Boolean).join("; ") || (touched ? `rearranged ${touched}` : "changed nothing"));
 }
