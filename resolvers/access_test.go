@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"satchel/internal/apitest"
@@ -126,7 +125,7 @@ func verdictGame(t *testing.T, settings string) game {
 }
 
 // firstAnswer runs any kind of operation, a subscription included, as far as its first response.
-func firstAnswer(t *testing.T, exec *executor.Executor, caller auth.Caller, query string) (code fault.Code, data string) {
+func firstAnswer(t *testing.T, exec graphql.GraphExecutor, caller auth.Caller, query string) (code fault.Code, data string) {
 	t.Helper()
 	ctx, stop := context.WithCancel(graphql.StartOperationTrace(auth.WithCaller(t.Context(), caller)))
 	defer stop()

@@ -1,7 +1,7 @@
 package resolvers
 
 import (
-	"encoding/json"
+	"math"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/maypok86/otter/v2"
@@ -11,8 +11,16 @@ import (
 	"satchel/prototypes"
 )
 
-// cachedPlanBytes bounds what is kept compiled, counted in the text that it came from.
-const cachedPlanBytes = 2 << 20
+// cachedPlanBytes is the memory that compiled fields may hold, by these generous estimates.
+const (
+	cachedPlanBytes = 128 << 20
+	// decodedBytesPerByte is for variables, as values and again inside a command.
+	decodedBytesPerByte = 32
+	slotBytes           = 8 << 10
+	// A filter becomes a list of at most filterIDs prototype ids, in up to four commands.
+	filterIDs     = 2000
+	filterIDBytes = 256
+)
 
 // edition is one catalog, and what has been compiled against it.
 type edition struct {
@@ -23,15 +31,30 @@ type edition struct {
 // compiledKey is everything that a field's compiled form depends on.
 type compiledKey struct {
 	operation *ast.OperationDefinition
-	// path is the aliases that lead to the field, then the variables that its selection can see.
+	// path is the aliases that lead to the field.
 	path      string
-	queryText int
+	variables selectionKey
+	// documentBytes is what the key keeps in memory by pointing into a document.
+	documentBytes int
 }
 
 func newEdition(catalog *prototypes.Catalog) *edition {
+	filterBytes := min(len(catalog.All()), filterIDs) * filterIDBytes
 	return &edition{catalog, otter.Must(&otter.Options[compiledKey, any]{
 		MaximumWeight: cachedPlanBytes,
-		Weigher:       func(key compiledKey, _ any) uint32 { return uint32(key.queryText + len(key.path)) },
+		Weigher: func(key compiledKey, built any) uint32 {
+			variableBytes := key.variables.bytes * decodedBytesPerByte
+			bytes := cacheEntryBytes + len(key.path) + key.documentBytes + variableBytes
+			if plan, isPlan := built.(*inventoryPlan); isPlan {
+				bytes += len(plan.slots) * slotBytes
+				for _, window := range plan.Windows {
+					if window.Where != nil {
+						bytes += filterBytes + variableBytes
+					}
+				}
+			}
+			return uint32(min(bytes, math.MaxInt32))
+		},
 	})}
 }
 
@@ -39,31 +62,17 @@ func newEdition(catalog *prototypes.Catalog) *edition {
 // Each kind of result has its own tag.
 func compiled[T any](field selected, tag byte, build func(selected) (T, error)) (T, error) {
 	operation, cache := graphql.GetOperationContext(field.ctx), editionOf(field.ctx).compiled
-	key := compiledKey{operation: operation.Operation, queryText: len(operation.RawQuery)}
-	names, _ := remember(cache, key, func() ([]string, error) { return selectionVariables(operation), nil })
-
 	path := append(make([]byte, 0, 128), tag)
 	for step := field.FieldContext; step != nil; step = step.Parent {
 		if step.Field.Field != nil {
 			path = append(append(path, step.Field.Alias...), '.')
 		}
 	}
-	for _, name := range names {
-		if value, given := operation.Variables[name]; given {
-			encoded, _ := json.Marshal(value) // It came from JSON.
-			path = append(path, encoded...)
-		}
-		path = append(path, 0)
-	}
-	key.path = string(path)
-	return remember(cache, key, func() (T, error) { return build(field) })
-}
-
-func remember[T any](cache *otter.Cache[compiledKey, any], key compiledKey, build func() (T, error)) (T, error) {
+	key := compiledKey{operation.Operation, string(path), selectionKeyOf(operation), documentBytes(operation.RawQuery)}
 	if known, found := cache.GetIfPresent(key); found {
 		return known.(T), nil //nolint:forcetypeassert // the key's tag gives the type
 	}
-	built, err := build()
+	built, err := build(field)
 	if err == nil {
 		cache.Set(key, built)
 	}

@@ -3,25 +3,26 @@ package resolvers
 import (
 	"context"
 	"log/slog"
+	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/99designs/gqlgen/graphql/handler/extension"
 	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/ast"
-	"github.com/vektah/gqlparser/v2/validator/core"
-	"github.com/vektah/gqlparser/v2/validator/rules"
+	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"satchel/graph"
+	"satchel/internal/fault"
 	"satchel/internal/livecatalog"
 	"satchel/store"
 )
 
 const (
-	// MaxQueryTokens bounds the work of parsing and validating one query.
-	MaxQueryTokens = 50_000
-	// cachedQueryBytes is how much query text is kept parsed.
-	cachedQueryBytes = 1 << 20
+	// cachedDocumentBytes is the memory that parsed queries may hold.
+	cachedDocumentBytes = 64 << 20
+	// cacheEntryBytes is what a cache spends on an entry besides its contents.
+	cacheEntryBytes = 256
 )
 
 // Schema returns the API's schema.
@@ -34,20 +35,26 @@ var schema = func() *ast.Schema {
 	return loaded
 }()
 
-// NewExecutor returns what runs GraphQL operations. Their contexts must carry an [auth.Caller].
-func NewExecutor(db *store.Store, catalogs livecatalog.Source, log *slog.Logger) *executor.Executor {
+// Executor runs GraphQL operations. Their contexts must carry an [auth.Caller].
+type Executor struct {
+	*executor.Executor
+	// PlayerOperations may be set before the first operation.
+	PlayerOperations AllowList
+
+	catalogs  livecatalog.Source
+	documents *otter.Cache[string, *document]
+	persisted persistedQueries
+}
+
+// NewExecutor returns an executor with empty caches.
+func NewExecutor(db *store.Store, catalogs livecatalog.Source, log *slog.Logger) *Executor {
 	r := &resolver{store: db, catalogs: catalogs, log: log}
 	exec := executor.New(graph.NewExecutableSchema(graph.Config{Resolvers: r}))
-	exec.SetParserTokenLimit(MaxQueryTokens)
-	exec.SetDefaultRulesFn(validationRules)
-	exec.SetQueryCache(queryCache{otter.Must(&otter.Options[string, *ast.QueryDocument]{
-		MaximumWeight: cachedQueryBytes,
-		Weigher:       func(query string, _ *ast.QueryDocument) uint32 { return uint32(len(query)) },
-	})})
+	exec.SetQueryCache(parsedAlready{})
 	exec.SetErrorPresenter(r.present)
 	exec.SetRecoverFunc(recoverPanic)
 	exec.Use(extension.Introspection{})
-	exec.Use(nullCheck{})
+	exec.AroundResponses(r.limitResponse)
 	exec.AroundOperations(func(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
 		return r.feeding(explained(next))(r.withEdition(ctx))
 	})
@@ -60,7 +67,62 @@ func NewExecutor(db *store.Store, catalogs livecatalog.Source, log *slog.Logger)
 		result, err := next(ctx)
 		return result, fromResolver(err)
 	})
-	return exec
+	return &Executor{
+		Executor: exec, catalogs: catalogs, persisted: newPersistedQueries(),
+		documents: otter.Must(&otter.Options[string, *document]{
+			MaximumWeight: cachedDocumentBytes,
+			Weigher:       func(query string, _ *document) uint32 { return uint32(cacheEntryBytes + documentBytes(query)) },
+		}),
+	}
+}
+
+// CreateOperationContext does all that may refuse an operation before any of it runs.
+func (e *Executor) CreateOperationContext(ctx context.Context, params *graphql.RawParams) (*graphql.OperationContext, gqlerror.List) {
+	d, problems := e.documentOf(ctx, params)
+	if problems != nil {
+		return &graphql.OperationContext{}, problems
+	}
+	operation, problems := e.Executor.CreateOperationContext(context.WithValue(ctx, documentKey{}, d.parsed), params)
+	if problems != nil {
+		return operation, problems
+	}
+	known := d.operations[operation.Operation]()
+	if err := e.check(ctx, operation, known); err != nil {
+		return operation, gqlerror.List{gqlerror.WrapIfUnwrapped(err)}
+	}
+	if known.aliases > 0 || known.worstCost > meteredCost {
+		operation.RootResolverMiddleware = new(meter).rootField
+	}
+	keepSelectionKey(operation, known.selectionVariables)
+	return operation, nil
+}
+
+func (e *Executor) documentOf(ctx context.Context, params *graphql.RawParams) (*document, gqlerror.List) {
+	if err := e.persisted.resolve(ctx, params); err != nil {
+		return nil, gqlerror.List{gqlerror.WrapIfUnwrapped(err)}
+	}
+	if d, found := e.documents.GetIfPresent(params.Query); found {
+		return d, nil
+	}
+	// The text of a GET may be a small part of a large URL, which it would keep in memory.
+	params.Query = strings.Clone(params.Query)
+	d, problems := parseDocument(params.Query)
+	if problems == nil {
+		e.documents.Set(params.Query, d)
+	}
+	return d, problems
+}
+
+func (e *Executor) check(ctx context.Context, operation *graphql.OperationContext, known *facts) error {
+	if e.PlayerOperations != nil && isPlayer(ctx) && !e.PlayerOperations[known.signature()] {
+		return fault.New(fault.Forbidden, "this operation is not on the server's list of those that players may run")
+	}
+	if known.worstCost > MaxCost {
+		if cost := (pricer{e.catalogs.Current(), operation.Variables}).operation(operation.Operation); cost > MaxCost {
+			return fault.Limit("a query's cost is at most %d, and this one's is %d or more; ask for smaller pages or fewer fields", MaxCost, cost)
+		}
+	}
+	return checkNulls(known.required, operation.Variables)
 }
 
 // admit does all that may refuse a root field before it runs.
@@ -74,32 +136,4 @@ func admit(ctx context.Context, field *graphql.FieldContext) error {
 
 func isRoot(typeName string) bool {
 	return typeName == "Query" || typeName == "Mutation" || typeName == "Subscription"
-}
-
-type queryCache struct {
-	*otter.Cache[string, *ast.QueryDocument]
-}
-
-func (c queryCache) Get(_ context.Context, query string) (*ast.QueryDocument, bool) {
-	return c.GetIfPresent(query)
-}
-
-func (c queryCache) Add(_ context.Context, query string, parsed *ast.QueryDocument) {
-	c.Set(query, parsed)
-}
-
-func validationRules() *rules.Rules {
-	all := rules.NewDefaultRules()
-	// gqlparser accepts any literal for a custom scalar, and then panics on one that it cannot hold.
-	all.AddRule("NumbersInRange", func(observers *core.Events, addError core.AddErrFunc) {
-		observers.OnValue(func(_ *core.Walker, value *ast.Value) {
-			if value.Kind != ast.IntValue && value.Kind != ast.FloatValue {
-				return
-			}
-			if _, err := value.Value(nil); err != nil {
-				addError(core.Message("The number %.40s does not fit in 64 bits.", value.Raw), core.At(value.Position))
-			}
-		})
-	})
-	return all
 }

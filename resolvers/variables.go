@@ -1,7 +1,8 @@
 package resolvers
 
 import (
-	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"slices"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -11,9 +12,9 @@ import (
 
 // selectionVariables lists the variables that can change a selection: all but those used only as
 // arguments of root fields. So one compiled query serves every player.
-func selectionVariables(operation *graphql.OperationContext) []string {
+func selectionVariables(uses []variableUse) []string {
 	var names []string
-	for _, use := range variableUses(operation.Operation) {
+	for _, use := range uses {
 		if !use.inRootArgument {
 			names = append(names, use.Raw)
 		}
@@ -22,26 +23,51 @@ func selectionVariables(operation *graphql.OperationContext) []string {
 	return slices.Compact(names)
 }
 
-// nullCheck refuses a null variable where a value is required, which a default lets past
-// validation. gqlgen would read it as the id "null", or panic.
-type nullCheck struct{}
+// selectionKey stands for the values of a request's selection variables.
+type selectionKey struct {
+	digest [sha256.Size]byte
+	// bytes is their size as JSON.
+	bytes int
+}
 
-func (nullCheck) ExtensionName() string                   { return "NullCheck" }
-func (nullCheck) Validate(graphql.ExecutableSchema) error { return nil }
+const selectionKeyName = "selectionKey"
 
-func (nullCheck) MutateOperationContext(_ context.Context, operation *graphql.OperationContext) *gqlerror.Error {
-	var uses []variableUse
-	for name, value := range operation.Variables {
-		if value != nil {
-			continue
+// keepSelectionKey encodes the variables once, however many fields are compiled with them.
+func keepSelectionKey(operation *graphql.OperationContext, names []string) {
+	if len(names) == 0 {
+		return
+	}
+	var values []byte
+	for _, name := range names {
+		if value, given := operation.Variables[name]; given {
+			encoded, _ := json.Marshal(value) // It came from JSON.
+			values = append(values, encoded...)
 		}
-		if uses == nil {
-			uses = variableUses(operation.Operation)
+		values = append(values, 0)
+	}
+	operation.Stats.SetExtension(selectionKeyName, selectionKey{sha256.Sum256(values), len(values)})
+}
+
+func selectionKeyOf(operation *graphql.OperationContext) selectionKey {
+	key, _ := operation.Stats.GetExtension(selectionKeyName).(selectionKey)
+	return key
+}
+
+// requiredVariables lists the uses of variables where a value is required. A default lets a null
+// past validation, and gqlgen would read it as the id "null", or panic.
+func requiredVariables(uses []variableUse) (required []*ast.Value) {
+	for _, use := range uses {
+		if use.ExpectedType != nil && use.ExpectedType.NonNull {
+			required = append(required, use.Value)
 		}
-		for _, use := range uses {
-			if use.Raw == name && use.ExpectedType != nil && use.ExpectedType.NonNull {
-				return gqlerror.ErrorPosf(use.Position, "the variable $%s is null where %s is required", name, use.ExpectedType)
-			}
+	}
+	return required
+}
+
+func checkNulls(required []*ast.Value, variables map[string]any) error {
+	for _, use := range required {
+		if value, given := variables[use.Raw]; given && value == nil {
+			return gqlerror.ErrorPosf(use.Position, "the variable $%s is null where %s is required", use.Raw, use.ExpectedType)
 		}
 	}
 	return nil
@@ -52,16 +78,16 @@ type variableUse struct {
 	inRootArgument bool
 }
 
-func variableUses(operation *ast.OperationDefinition) []variableUse {
-	finder := variableFinder{visited: map[string]bool{}}
+func walkVariables(operation *ast.OperationDefinition) *variableFinder {
+	finder := &variableFinder{fragments: map[string]*ast.FragmentDefinition{}}
 	finder.inSelections(operation.SelectionSet)
-	return finder.uses
+	return finder
 }
 
 type variableFinder struct {
 	uses []variableUse
-	// visited has the names of fragments.
-	visited map[string]bool
+	// fragments are those visited.
+	fragments map[string]*ast.FragmentDefinition
 }
 
 func (f *variableFinder) inSelections(selections ast.SelectionSet) {
@@ -77,8 +103,8 @@ func (f *variableFinder) inSelections(selections ast.SelectionSet) {
 			f.inSelections(typed.SelectionSet)
 		case *ast.FragmentSpread:
 			directives = typed.Directives
-			if !f.visited[typed.Name] {
-				f.visited[typed.Name] = true
+			if f.fragments[typed.Name] == nil {
+				f.fragments[typed.Name] = typed.Definition
 				f.inSelections(typed.Definition.SelectionSet)
 			}
 		}

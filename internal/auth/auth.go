@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -56,29 +57,52 @@ type claims struct {
 	Role Role `json:"role,omitempty"`
 }
 
-// cachedTokenBytes bounds the tokens whose signatures need not be checked again.
-const cachedTokenBytes = 8 << 20
+const (
+	// cachedTokenBytes bounds the tokens whose signatures need not be checked again.
+	cachedTokenBytes = 16 << 20
+	cacheEntryBytes  = 384
+	// recheckAfter lets a key that a provider has withdrawn stop working.
+	recheckAfter = 5 * time.Minute
+)
 
-// Authority signs and checks HS256 tokens.
+// Authority signs and checks HS256 tokens, and checks those of a [Provider].
 type Authority struct {
-	secret []byte
-	parser *jwt.Parser
-	known  *otter.Cache[string, Caller]
+	secret   []byte
+	accepted jwt.VerificationKeySet
+	parser   *jwt.Parser
+	provider *trusted
+	known    *otter.Cache[string, verified]
+}
+
+type verified struct {
+	Caller
+	until time.Time
 }
 
 // New refuses a secret that could be guessed.
 func New(secret string) (*Authority, error) {
-	if err := checkSecret(secret); err != nil {
-		return nil, err
-	}
-	return &Authority{
+	a := &Authority{
 		secret: []byte(secret),
 		parser: jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired()),
-		known: otter.Must(&otter.Options[string, Caller]{
+		known: otter.Must(&otter.Options[string, verified]{
 			MaximumWeight: cachedTokenBytes,
-			Weigher:       func(token string, _ Caller) uint32 { return uint32(len(token)) },
+			Weigher:       func(token string, _ verified) uint32 { return uint32(cacheEntryBytes + len(token)) },
 		}),
-	}, nil
+	}
+	if err := a.Accept(secret); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+// Accept adds a secret whose tokens are valid, for changing secrets without downtime.
+// It must not be called once the authority is in use.
+func (a *Authority) Accept(secret string) error {
+	if err := checkSecret(secret); err != nil {
+		return err
+	}
+	a.accepted.Keys = append(a.accepted.Keys, []byte(secret))
+	return nil
 }
 
 // Sign returns a token for a role. The subject is the player's id, or else a name for the history.
@@ -92,20 +116,28 @@ func (a *Authority) Sign(role Role, subject string, lifetime time.Duration) (str
 
 // Verify returns the caller that a token names, or an UNAUTHENTICATED error.
 func (a *Authority) Verify(token string) (Caller, error) {
-	if caller, found := a.known.GetIfPresent(token); found && time.Now().Before(caller.Expires) {
-		return caller, nil
+	if known, found := a.known.GetIfPresent(token); found && time.Now().Before(known.until) {
+		return known.Caller, nil
 	}
 	caller, err := a.parse(token)
 	if err != nil {
 		return Caller{}, fault.New(fault.Unauthenticated, "%v", err)
 	}
-	a.known.Set(token, caller)
+	until := time.Now().Add(recheckAfter)
+	if caller.Expires.Before(until) {
+		until = caller.Expires
+	}
+	// The copy lets go of whatever the token was cut from.
+	a.known.Set(strings.Clone(token), verified{caller, until})
 	return caller, nil
 }
 
 func (a *Authority) parse(token string) (Caller, error) {
+	if a.provider != nil && signedWithKeyPair(token) {
+		return a.provider.parse(token)
+	}
 	var parsed claims
-	if _, err := a.parser.ParseWithClaims(token, &parsed, func(*jwt.Token) (any, error) { return a.secret, nil }); err != nil {
+	if _, err := a.parser.ParseWithClaims(token, &parsed, func(*jwt.Token) (any, error) { return a.accepted, nil }); err != nil {
 		return Caller{}, err
 	}
 	return parsed.caller()

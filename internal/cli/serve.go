@@ -13,6 +13,7 @@ import (
 	"satchel/internal/auth"
 	"satchel/internal/httpapi"
 	"satchel/internal/jobs"
+	"satchel/internal/quietlog"
 	"satchel/internal/sample"
 	"satchel/store"
 )
@@ -21,12 +22,16 @@ const (
 	// shutdownGrace outlasts any request that has been accepted.
 	shutdownGrace = store.DefaultTimeout + 5*time.Second
 	linkLifetime  = 24 * time.Hour
+	// maxHeaderBytes bounds what a client who has not signed in can make the server hold. It includes the URL.
+	maxHeaderBytes = 64 << 10
 )
 
 type serveCommand struct {
 	Listen      string        `env:"SATCHEL_LISTEN" default:"127.0.0.1:8080" placeholder:"ADDRESS" help:"Where to listen (default: ${default})."`
 	HistoryDays uint16        `env:"SATCHEL_HISTORY_DAYS" placeholder:"DAYS" help:"Delete history older than this many days (default: keep it for ever). Give every server the same."`
 	Data        databaseFlags `embed:""`
+	Access      accessFlags   `embed:"" group:"Access"`
+	Load        loadFlags     `embed:"" group:"Load"`
 }
 
 func (s *serveCommand) Help() string {
@@ -38,8 +43,13 @@ func (s *serveCommand) Help() string {
 }
 
 func (s *serveCommand) Run(ctx context.Context, c console) error {
-	authority, err := s.Data.Folder.authority()
-	if err != nil {
+	c.log = slog.New(quietlog.New(c.log.Handler()))
+	config := httpapi.Config{Log: c.log, PlayerRate: int(s.Load.PlayerRate), MaxInFlight: int(s.Load.MaxInFlight)}
+	var err error
+	if config.Authority, err = s.Data.Folder.authority(); err != nil {
+		return err
+	}
+	if err := s.Access.configure(ctx, &config); err != nil {
 		return err
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.Listen)
@@ -47,6 +57,10 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	defer listener.Close() //nolint:errcheck // the server has closed it, unless it never started
+	listener, address, err := s.Access.secure(listener)
+	if err != nil {
+		return err
+	}
 	return s.Data.with(ctx, c, func(b *backend) error {
 		if err := b.SetRetention(ctx, time.Duration(s.HistoryDays)*24*time.Hour); err != nil {
 			return fmt.Errorf("set the history's retention: %w", err)
@@ -56,10 +70,11 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 				return fmt.Errorf("create the sample players: %w", err)
 			}
 		}
-		if err := s.announce(c, b, authority, addressOf(listener)); err != nil {
+		if err := s.announce(c, b, config.Authority, address); err != nil {
 			return err
 		}
-		return serve(ctx, listener, httpapi.Config{Store: b.Store, Catalogs: b.catalogs, Authority: authority, Log: c.log})
+		config.Store, config.Catalogs = b.Store, b.catalogs
+		return serve(ctx, listener, config)
 	})
 }
 
@@ -111,6 +126,7 @@ func serve(ctx context.Context, listener net.Listener, config httpapi.Config) er
 	server := &http.Server{
 		Handler: api, ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: maxHeaderBytes,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

@@ -34,6 +34,9 @@ const (
 	RevertConflict       Code = "REVERT_CONFLICT"
 	ResyncRequired       Code = "RESYNC_REQUIRED"
 	Internal             Code = "INTERNAL"
+
+	// PersistedQueryNotFound asks for a query's text along with its hash.
+	PersistedQueryNotFound Code = "PERSISTED_QUERY_NOT_FOUND"
 )
 
 // Error is a refusal whose message is safe to send.

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"satchel/internal/auth"
 	"satchel/internal/fault"
+	"satchel/resolvers"
 )
 
 const (
@@ -34,7 +34,7 @@ const (
 // response twice, and answer some bad requests with 200.
 type graphQL struct {
 	Config
-	exec      *executor.Executor
+	exec      *resolvers.Executor
 	admission *admission
 	streams   *streams
 }

@@ -32,6 +32,8 @@ type Config struct {
 
 	// Origins are the other sites whose pages may call the API, such as https://*.example.com.
 	Origins []string
+	// PlayerOperations, if set, are all that players may run.
+	PlayerOperations resolvers.AllowList
 	// PlayerRate is the requests a second that one player may make, or 0 for any number.
 	PlayerRate int
 	// MaxInFlight defaults to DefaultMaxInFlight.
@@ -54,7 +56,9 @@ func (a *API) EndStreams() { a.streams.end() }
 func New(config Config) *API {
 	config.StreamTimeout = cmp.Or(config.StreamTimeout, DefaultStreamTimeout)
 	routes, streams := http.NewServeMux(), newStreams()
-	var api http.Handler = &graphQL{config, resolvers.NewExecutor(config.Store, config.Catalogs, config.Log), newAdmission(config), streams}
+	exec := resolvers.NewExecutor(config.Store, config.Catalogs, config.Log)
+	exec.PlayerOperations = config.PlayerOperations
+	var api http.Handler = &graphQL{config, exec, newAdmission(config), streams}
 	if len(config.Origins) > 0 {
 		api = cors.New(cors.Options{
 			AllowedOrigins: config.Origins, AllowedHeaders: []string{"*"}, ExposedHeaders: []string{"Retry-After"},

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"strings"
+
+	"satchel/internal/auth"
+	"satchel/internal/httpapi"
+	"satchel/resolvers"
+)
+
+// accessFlags say who may call a server, and how.
+type accessFlags struct {
+	AlsoAccept       string   `name:"jwt-also-accept" env:"SATCHEL_JWT_ALSO_ACCEPT" placeholder:"SECRET" help:"A second secret whose tokens are valid, while changing secrets."`
+	KeysURL          string   `name:"jwks-url" env:"SATCHEL_JWKS_URL" placeholder:"URL" help:"Also accept tokens signed with an identity provider's keys."`
+	Issuer           string   `name:"jwks-issuer" env:"SATCHEL_JWKS_ISSUER" placeholder:"ISS" help:"The issuer that those tokens must have."`
+	Audience         string   `name:"jwks-audience" env:"SATCHEL_JWKS_AUDIENCE" placeholder:"AUD" help:"The audience that those tokens must have."`
+	RoleClaim        string   `name:"jwks-role-claim" env:"SATCHEL_JWKS_ROLE_CLAIM" placeholder:"NAME" help:"The claim that holds their role (default: all are players')."`
+	Origins          []string `name:"allow-origin" env:"SATCHEL_ALLOW_ORIGIN" placeholder:"ORIGIN" help:"Other sites whose pages may call the API, such as https://game.example.com."`
+	PlayerOperations string   `env:"SATCHEL_PLAYER_OPERATIONS" placeholder:"DIR" help:"Let players run only the operations in this folder's .graphql files."`
+	Certificate      string   `name:"tls-cert" env:"SATCHEL_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, as PEM."`
+	Key              string   `name:"tls-key" env:"SATCHEL_TLS_KEY" placeholder:"FILE" help:"The certificate's private key, as PEM."`
+}
+
+// loadFlags say how much a server takes on.
+type loadFlags struct {
+	PlayerRate  uint32 `env:"SATCHEL_PLAYER_RATE" default:"100" placeholder:"N" help:"Requests a second for each player's tokens, or 0 for any number (default: ${default})."`
+	MaxInFlight uint32 `env:"SATCHEL_MAX_IN_FLIGHT" placeholder:"N" help:"Requests at once, past which the rest are UNAVAILABLE (default: 4096)."`
+}
+
+func (f *accessFlags) configure(ctx context.Context, config *httpapi.Config) (err error) {
+	for _, origin := range f.Origins {
+		if parsed, err := url.Parse(origin); origin != "*" && (err != nil || origin != parsed.Scheme+"://"+parsed.Host) {
+			return errors.New("--allow-origin takes a scheme and a host with nothing after them, such as https://game.example.com")
+		}
+	}
+	config.Origins = f.Origins
+	if f.PlayerOperations != "" {
+		if config.PlayerOperations, err = resolvers.LoadAllowList(os.DirFS(f.PlayerOperations)); err != nil {
+			return fmt.Errorf("--player-operations: %w", err)
+		}
+	}
+	if f.AlsoAccept != "" {
+		if err := config.Authority.Accept(f.AlsoAccept); err != nil {
+			return fmt.Errorf("--jwt-also-accept: %w", err)
+		}
+	}
+	provider := auth.Provider{KeysURL: f.KeysURL, Issuer: f.Issuer, Audience: f.Audience, RoleClaim: f.RoleClaim}
+	if provider != (auth.Provider{}) {
+		if err := config.Authority.Trust(ctx, provider, config.Log); err != nil {
+			return fmt.Errorf("--jwks-url, --jwks-issuer and --jwks-audience: %w", err)
+		}
+	}
+	return nil
+}
+
+// secure adds TLS to a listener if there is a certificate, and returns its address.
+func (f *accessFlags) secure(listener net.Listener) (net.Listener, string, error) {
+	address := addressOf(listener)
+	if f.Certificate == "" && f.Key == "" {
+		return listener, address, nil
+	}
+	// The error for a file that is not there would repeat a key that was given in place of its path.
+	if _, err := os.Stat(f.Key); err != nil || f.Certificate == "" {
+		return nil, "", errors.New("--tls-cert and --tls-key go together, and each names a file")
+	}
+	pair, err := tls.LoadX509KeyPair(f.Certificate, f.Key)
+	if err != nil {
+		return nil, "", fmt.Errorf("--tls-cert and --tls-key: %w", err)
+	}
+	config := &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"}}
+	return tls.NewListener(listener, config), strings.Replace(address, "http:", "https:", 1), nil
+}
