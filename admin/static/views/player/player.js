@@ -63,7 +63,7 @@ async function drawPlayer(route) {
     } }`, place.ref, signal);
     if (!now) return redraw();
     const { version, itemCount, capacity, balances } = now.inventory;
-    if (version <= newest) return;
+    if (version < newest) return;
     newest = version;
     place.freeSlots = Math.max(0, capacity - itemCount);
     fill(switcher, tabs("Containers", [...now.inventories, now.mailbox].map((each) => ({
