@@ -19,17 +19,16 @@ const (
 // newClient returns a client that sends a request again while its outcome is open.
 // Every change that goes through it must therefore have an idempotency key.
 func newClient(url, token string) graphql.Client {
-	return retrying{graphql.NewClient(url+"/graphql", signedIn{&http.Client{Timeout: attemptTimeout}, token})}
+	return retrying{graphql.NewClient(url+"/graphql", &http.Client{Transport: bearer(token), Timeout: attemptTimeout})}
 }
 
-type signedIn struct {
-	client *http.Client
-	token  string
-}
+// bearer is a transport that signs every request in with a token.
+type bearer string
 
-func (s signedIn) Do(request *http.Request) (*http.Response, error) {
-	request.Header.Set("Authorization", "Bearer "+s.token)
-	return s.client.Do(request) //nolint:gosec // the operator sets the address
+func (token bearer) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("Authorization", "Bearer "+string(token))
+	return http.DefaultTransport.RoundTrip(request)
 }
 
 type retrying struct{ once graphql.Client }

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"log"
+	"log/slog"
 	"net/http"
 
 	"github.com/Khan/genqlient/graphql"
@@ -44,7 +44,7 @@ func newGame(satchel graphql.Client) http.Handler {
 		case codeOf(err) == "INVENTORY_FULL":
 			http.Error(w, "make room in your bag first", http.StatusConflict)
 		default:
-			log.Printf("pay a reward: %q", err)
+			slog.Error("pay a reward", "error", err)
 			http.Error(w, "the reward is not confirmed; claiming it again is safe", http.StatusBadGateway)
 		}
 	})
