@@ -1,23 +1,28 @@
 // Package dbproxy stands between a test's client and the test's own mongod, and cuts, holds or
-// delays what passes. It reads the wire protocol, so it needs a direct, uncompressed connection.
+// delays what passes. It reads the wire protocol, so it needs an uncompressed connection.
 package dbproxy
 
 import (
+	"bytes"
 	"context"
 	"net"
-	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 )
 
 // Proxy forwards everything until it is told otherwise. It is safe for concurrent use.
 type Proxy struct {
-	t           testing.TB
-	uri, target string
-	delay       atomic.Int64
-	running     sync.WaitGroup
+	t   testing.TB
+	uri string
+	// standIns has the proxy's own address for each server's.
+	standIns map[string]string
+	delay    atomic.Int64
+	running  sync.WaitGroup
 
 	mu    sync.Mutex
 	holds []*Hold
@@ -28,26 +33,31 @@ type Proxy struct {
 }
 
 // New starts a proxy on loopback for a URI from package mongotest. It stops when the test ends.
+// If the URI names all members of a replica set, the one proxy stands before them all.
 func New(t testing.TB, uri string) *Proxy {
 	t.Helper()
-	address, err := url.Parse(uri)
-	if err != nil {
-		t.Fatal(err)
-	}
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	p := &Proxy{t: t, target: address.Host}
-	address.Host = listener.Addr().String()
-	p.uri = address.String()
+	p := &Proxy{t: t, uri: uri, standIns: map[string]string{}}
 	p.open, p.cut = context.WithCancel(context.Background())
-	p.running.Go(func() { p.accept(listener) })
 	t.Cleanup(func() {
-		_ = listener.Close()
 		p.Down()
 		p.running.Wait()
 	})
+	listeners := map[string]net.Listener{}
+	for _, target := range options.Client().ApplyURI(uri).Hosts {
+		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = listener.Close() })
+		standIn := listener.Addr().String()
+		if len(standIn) != len(target) {
+			t.Fatalf("%s cannot take the place of %s in a message: their lengths differ", standIn, target)
+		}
+		listeners[target], p.standIns[target], p.uri = listener, standIn, strings.Replace(p.uri, target, standIn, 1)
+	}
+	for target, listener := range listeners {
+		p.running.Go(func() { p.accept(listener, target) })
+	}
 	return p
 }
 
@@ -78,7 +88,7 @@ func (p *Proxy) reset(down bool) {
 	p.down = down
 }
 
-func (p *Proxy) accept(listener net.Listener) {
+func (p *Proxy) accept(listener net.Listener, target string) {
 	for {
 		client, err := listener.Accept()
 		if err != nil {
@@ -91,15 +101,15 @@ func (p *Proxy) accept(listener net.Listener) {
 			_ = client.Close()
 			continue
 		}
-		p.running.Go(func() { p.serve(open, client) })
+		p.running.Go(func() { p.serve(open, client, target) })
 	}
 }
 
-func (p *Proxy) serve(ctx context.Context, client net.Conn) {
+func (p *Proxy) serve(ctx context.Context, client net.Conn, target string) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	context.AfterFunc(ctx, func() { _ = client.Close() })
-	server, err := new(net.Dialer).DialContext(ctx, "tcp", p.target)
+	server, err := new(net.Dialer).DialContext(ctx, "tcp", target)
 	if err != nil {
 		return
 	}
@@ -134,10 +144,20 @@ func (p *Proxy) exchange(ctx context.Context, client, server net.Conn) error {
 		if err := hold.pause(ctx, beforeAnswer); err != nil {
 			return err
 		}
-		if _, err := client.Write(answer); err != nil {
+		if _, err := client.Write(p.disguise(answer)); err != nil {
 			return err
 		}
 		more = answer.moreToCome()
 	}
 	return nil
+}
+
+// disguise rewrites a replica set's description of itself, or the driver would go around the proxy.
+func (p *Proxy) disguise(answer message) message {
+	if bytes.Contains(answer, []byte("setName\x00")) {
+		for target, standIn := range p.standIns {
+			answer = bytes.ReplaceAll(answer, []byte(target), []byte(standIn))
+		}
+	}
+	return answer
 }

@@ -25,6 +25,8 @@ func tuningFlags(memory uint64) []string {
 		// The default keeps five minutes of old document versions, which slows every write.
 		"--setParameter", "minSnapshotHistoryWindowInSeconds=1",
 		"--setParameter", "diagnosticDataCollectionEnabled=false",
+		// A killed Satchel's transaction holds its inventories this long. A live one needs 10 seconds at most.
+		"--setParameter", "transactionLifetimeLimitSeconds=12",
 		// There is no other member for clients to move to before a shutdown.
 		"--setParameter", "shutdownTimeoutMillisForSignaledShutdown=0",
 	}

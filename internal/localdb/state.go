@@ -47,7 +47,7 @@ func loadState(dir folder) (state, error) {
 }
 
 func (s state) save(dir folder) error {
-	content, err := json.Marshal(s)
+	content, err := json.Marshal(s) //nolint:gosec // this file, which only its owner can read, is where the secrets are kept
 	if err != nil {
 		return err
 	}

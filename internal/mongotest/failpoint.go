@@ -1,7 +1,6 @@
 package mongotest
 
 import (
-	"context"
 	"maps"
 	"sync"
 	"testing"
@@ -40,11 +39,5 @@ func FailCommand(t testing.TB, appName string, mode any, data bson.M) (off func(
 }
 
 func (s *server) configureFailCommand(mode any, data bson.M) error {
-	ctx, cancel := context.WithTimeout(context.Background(), commandLimit)
-	defer cancel()
-	return s.client.Database("admin").RunCommand(ctx, bson.D{
-		{Key: "configureFailPoint", Value: "failCommand"},
-		{Key: "mode", Value: mode},
-		{Key: "data", Value: data},
-	}).Err()
+	return s.command("configureFailPoint", "failCommand", "mode", mode, "data", data)
 }

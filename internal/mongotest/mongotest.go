@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
+
+	"satchel/internal/localdb/mongod"
 )
 
 const commandLimit = time.Minute
@@ -20,14 +22,18 @@ const commandLimit = time.Minute
 var shared struct {
 	once   sync.Once
 	server *server
-	err    error
+	// cluster is set if server is its mongos.
+	cluster *Cluster
+	err     error
 }
 
 // Main runs the tests, stops the shared server if one was started, checks for
 // leaked goroutines, and exits.
 func Main(m *testing.M) {
 	status := m.Run()
-	if shared.server != nil {
+	if shared.cluster != nil {
+		shared.cluster.stop()
+	} else if shared.server != nil {
 		shared.server.stop()
 	}
 	if status == 0 {
@@ -59,6 +65,11 @@ func Database(t testing.TB) string {
 			t.Errorf("drop %s: %v", database.Name(), err)
 		}
 	})
+	if shared.cluster != nil {
+		if err := shared.cluster.spread(database.Name()); err != nil {
+			t.Fatalf("shard %s: %v", database.Name(), err)
+		}
+	}
 	return database.Name()
 }
 
@@ -66,7 +77,7 @@ func Database(t testing.TB) string {
 // returns its URI.
 func Standalone(t testing.TB) string {
 	t.Helper()
-	s, err := startServer(standalone)
+	s, err := startStandalone()
 	if err != nil {
 		t.Fatalf("start a standalone mongod: %v", err)
 	}
@@ -76,7 +87,13 @@ func Standalone(t testing.TB) string {
 
 func sharedServer(t testing.TB) *server {
 	t.Helper()
-	shared.once.Do(func() { shared.server, shared.err = startServer(replicaSet) })
+	shared.once.Do(func() {
+		if os.Getenv(ShardedVariable) == "" {
+			shared.server, shared.err = startSingleMember(mongod.ReplicaSet, shortSnapshots...)
+		} else if shared.cluster, shared.err = startCluster(); shared.err == nil {
+			shared.server = shared.cluster.router
+		}
+	})
 	if shared.err != nil {
 		t.Fatalf("start the shared mongod: %v", shared.err)
 	}

@@ -76,7 +76,7 @@ func TestFailCommandHitsOneApplicationUntilOff(t *testing.T) {
 
 func TestReaperCleansUpWhenItsInputCloses(t *testing.T) {
 	t.Parallel()
-	s, err := startServer(standalone)
+	s, err := startStandalone()
 	if err != nil {
 		t.Fatal(err)
 	}

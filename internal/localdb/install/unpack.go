@@ -71,7 +71,7 @@ func isServer(entryName string) bool {
 
 // writeProgram drops the entry's folders, so an archive cannot write outside dir.
 func writeProgram(dir, entryName string, content io.Reader) error {
-	program, err := os.OpenFile(filepath.Join(dir, path.Base(entryName)), os.O_CREATE|os.O_WRONLY|os.O_TRUNC, 0o700)
+	program, err := os.OpenFile(filepath.Join(dir, path.Base(entryName)), os.O_CREATE|os.O_WRONLY|os.O_TRUNC, 0o700) //nolint:gosec // a program must be executable
 	if err != nil {
 		return err
 	}

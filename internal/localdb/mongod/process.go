@@ -13,7 +13,8 @@ import (
 
 // Options describe one mongod process.
 type Options struct {
-	Binary  string
+	Binary string
+	// DBPath is empty for a mongos.
 	DBPath  string
 	LogPath string
 	Port    int
@@ -44,7 +45,10 @@ func Start(o Options) (*Process, error) {
 		return nil, err
 	}
 
-	flags := []string{"--dbpath", o.DBPath, "--bind_ip", loopback, "--port", strconv.Itoa(o.Port)}
+	flags := []string{"--bind_ip", loopback, "--port", strconv.Itoa(o.Port)}
+	if o.DBPath != "" {
+		flags = append(flags, "--dbpath", o.DBPath)
+	}
 	command := exec.Command(o.Binary, slices.Concat(flags, platformFlags, o.Flags)...)
 	command.Stdout, command.Stderr = log, log
 	if o.Inherit != nil {
