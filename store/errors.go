@@ -19,8 +19,18 @@ const (
 	codeDuplicateKey    = 11000
 )
 
-// passingCodes are those of elections, shutdowns, unreachable shards and time limits.
-var passingCodes = []int{6, 7, 24, 50, 64, 89, 91, 112, 133, 134, 189, 262, 9001, 10107, 11600, 11601, 11602, 13435, 13436}
+// passingCodes are those of elections, shutdowns, time limits, the cursors and transactions that
+// these end, and shards that are unreachable or handing over a range.
+var passingCodes = []int{
+	6, 7, 24, 43, 50, 63, 64, 83, 89, 90, 91, 112, 133, 134, 150, 175, 189, 202, 211, 237, 246, 251, 262, 290,
+	9001, 10107, 11600, 11601, 11602, 13388, 13435, 13436,
+}
+
+// MongoDB's error labels.
+const (
+	labelAborted       = "TransientTransactionError"
+	labelCommitUnknown = "UnknownTransactionCommitResult"
+)
 
 var errUnavailable = fault.New(fault.Unavailable,
 	"the database did not answer in time; retry, with the same idempotencyKey if this was a change")
@@ -32,6 +42,9 @@ func passing(err error) bool {
 		return true
 	}
 	if _, is := errors.AsType[topology.ConnectionError](err); is {
+		return true
+	}
+	if _, is := errors.AsType[topology.ServerSelectionError](err); is || hasLabel(err, labelAborted) {
 		return true
 	}
 	if retryable, is := errors.AsType[interface {
@@ -47,6 +60,11 @@ func passing(err error) bool {
 		return true
 	}
 	return hasCode(err, passingCodes...)
+}
+
+func hasLabel(err error, label string) bool {
+	labeled, is := errors.AsType[mongo.LabeledError](err)
+	return is && labeled.HasErrorLabel(label)
 }
 
 func hasCode(err error, codes ...int) bool {

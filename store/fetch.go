@@ -37,7 +37,7 @@ type lookup struct {
 
 // fetch reads documents with distinct ids in one command. The result has nil for each that is missing.
 func (s *Store) fetch(ctx context.Context, from *mongo.Collection, shape *shape, lookups []lookup) (docs []bson.Raw, err error) {
-	err = s.causally(ctx, s.timeout, func(ctx context.Context) error {
+	err = s.causallyOn(ctx, from, s.timeout, func(ctx context.Context) error {
 		docs, err = fetchInSession(ctx, from, shape, lookups)
 		return err
 	})

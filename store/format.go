@@ -41,8 +41,6 @@ var (
 	fromFieldName = strings.NewReplacer("%25", "%", "%2E", ".", "%24", "$").Replace
 )
 
-const mongoDB7WireLevel = 21
-
 // smallPages gives an inventory about a page to itself. WiredTiger compresses and writes a whole
 // page for each changed document, and by default that is some twenty inventories.
 const smallPages = "allocation_size=512B,leaf_page_max=4KB,memory_page_image_max=8KB"
@@ -51,18 +49,11 @@ const smallPages = "allocation_size=512B,leaf_page_max=4KB,memory_page_image_max
 func (s *Store) prepare(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, max(s.timeout, DefaultTimeout))
 	defer cancel()
-	var hello struct {
-		SetName        string `bson:"setName"`
-		Msg            string `bson:"msg"`
-		MaxWireVersion int    `bson:"maxWireVersion"`
+	for _, d := range s.deployments() {
+		if err := d.greet(ctx); err != nil {
+			return err
+		}
 	}
-	if err := s.db.RunCommand(ctx, doc("hello", 1)).Decode(&hello); err != nil {
-		return fmt.Errorf("reach MongoDB: %w", err)
-	}
-	if hello.MaxWireVersion < mongoDB7WireLevel {
-		return errors.New("this MongoDB is too old: Satchel needs version 7 or later")
-	}
-	s.replicated = hello.SetName != "" || hello.Msg == "isdbgrid"
 
 	var format struct {
 		Version int `bson:"v"`
@@ -123,12 +114,10 @@ func (s *Store) ClaimForDemo(ctx context.Context) error {
 		if !errors.Is(err, mongo.ErrNoDocuments) {
 			return err
 		}
-		err = s.players.FindOne(ctx, doc()).Err()
-		if err == nil {
-			return fmt.Errorf("the database %q has players that the demo did not make", s.db.Name())
-		}
-		if !errors.Is(err, mongo.ErrNoDocuments) {
+		if taken, err := s.holdsAny(ctx, s.players); err != nil {
 			return err
+		} else if taken {
+			return fmt.Errorf("the database %q has players that the demo did not make", s.db.Name())
 		}
 		_, err = s.meta().InsertOne(ctx, doc("_id", "demo"))
 		return ignoreDuplicates(err)

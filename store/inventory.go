@@ -47,7 +47,7 @@ func (s *Store) Inventory(ctx context.Context, ref inventory.Ref, plan *Plan) (*
 func (s *Store) read(ctx context.Context, ref inventory.Ref, view *Inventory, whole bool) (err error) {
 	load := func(live bool, now time.Time) {
 		way := view.plan.readings[variant{live, whole}]()
-		view.doc, err = s.load(ctx, s.inventories, way.shape, lookup{ref.Key(), way.argumentsFor(view.plan, &view.origin, now)})
+		view.doc, err = s.load(ctx, s.inventoriesFor(ctx), way.shape, lookup{ref.Key(), way.argumentsFor(view.plan, &view.origin, now)})
 	}
 	load(false, time.Time{})
 	if next := moment(field(view.doc, fieldNextExpiry)); !next.IsZero() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"sync"
+	"time"
 
 	"github.com/graph-gophers/dataloader/v7"
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -29,6 +30,10 @@ type gateKey struct {
 type gate struct {
 	loader   *dataloader.Loader[lookup, bson.Raw]
 	gathered int
+	// since is when the first of them began. Their round's time counts from then.
+	since time.Time
+	// began is since, for the round in flight.
+	began time.Time
 }
 
 // load returns one document, or nil if there is none.
@@ -39,7 +44,7 @@ func (s *Store) load(ctx context.Context, from *mongo.Collection, shape *shape, 
 	key := gateKey{from, shape.key}
 	round := func(_ context.Context, lookups []lookup) []*dataloader.Result[bson.Raw] {
 		defer s.gates.next(key)
-		return s.loadAll(from, shape, lookups)
+		return s.loadAll(s.gates.began(key).Add(s.timeout), from, shape, lookups)
 	}
 	if thunk := s.gates.gather(ctx, key, wanted, round); thunk != nil {
 		found, err = thunk()
@@ -60,7 +65,7 @@ func (g *gates) gather(ctx context.Context, key gateKey, wanted lookup, round da
 		if g.closed == nil {
 			g.closed = map[gateKey]*gate{}
 		}
-		g.closed[key] = &gate{}
+		g.closed[key] = &gate{began: time.Now()}
 		return nil
 	}
 	if waiting.loader == nil {
@@ -69,8 +74,16 @@ func (g *gates) gather(ctx context.Context, key gateKey, wanted lookup, round da
 			dataloader.WithWait[lookup, bson.Raw](math.MaxInt64),
 			dataloader.WithInputCapacity[lookup, bson.Raw](maxLoadsPerCommand))
 	}
-	waiting.gathered++
+	if waiting.gathered++; waiting.gathered == 1 {
+		waiting.since = time.Now()
+	}
 	return waiting.loader.Load(ctx, wanted)
+}
+
+func (g *gates) began(key gateKey) time.Time {
+	g.Lock()
+	defer g.Unlock()
+	return g.closed[key].began
 }
 
 // next sends the loads that have gathered, or opens the gate if none has.
@@ -78,7 +91,7 @@ func (g *gates) next(key gateKey) {
 	g.Lock()
 	defer g.Unlock()
 	if waiting := g.closed[key]; waiting.gathered > 0 {
-		waiting.gathered = 0
+		waiting.gathered, waiting.began = 0, waiting.since
 		waiting.loader.Flush()
 	} else {
 		delete(g.closed, key)
@@ -86,14 +99,16 @@ func (g *gates) next(key gateKey) {
 }
 
 // loadAll answers one round of loads with as few commands as it can.
-func (s *Store) loadAll(from *mongo.Collection, shape *shape, lookups []lookup) []*dataloader.Result[bson.Raw] {
+func (s *Store) loadAll(deadline time.Time, from *mongo.Collection, shape *shape, lookups []lookup) []*dataloader.Result[bson.Raw] {
+	ctx, cancel := context.WithDeadline(s.lifetime, deadline)
+	defer cancel()
 	results := make([]*dataloader.Result[bson.Raw], len(lookups))
 	commands := packCommands(lookups, results)
 	var others sync.WaitGroup
 	for _, command := range commands[1:] {
-		others.Go(func() { s.loadCommand(from, shape, command) })
+		others.Go(func() { s.loadCommand(ctx, from, shape, command) })
 	}
-	s.loadCommand(from, shape, commands[0])
+	s.loadCommand(ctx, from, shape, commands[0])
 	others.Wait()
 	return results
 }
@@ -129,8 +144,8 @@ func packCommands(lookups []lookup, results []*dataloader.Result[bson.Raw]) []co
 	return commands
 }
 
-func (s *Store) loadCommand(from *mongo.Collection, shape *shape, c command) {
-	docs, err := s.fetch(s.lifetime, from, shape, c.lookups)
+func (s *Store) loadCommand(ctx context.Context, from *mongo.Collection, shape *shape, c command) {
+	docs, err := s.fetch(ctx, from, shape, c.lookups)
 	for i, result := range c.results {
 		switch {
 		case err == nil:
@@ -139,7 +154,7 @@ func (s *Store) loadCommand(from *mongo.Collection, shape *shape, c command) {
 			result.Error = unavailableIfPassing(err)
 		default:
 			// One member may have broken the command for all.
-			s.loadCommand(from, shape, command{c.lookups[i : i+1], c.results[i : i+1]})
+			s.loadCommand(ctx, from, shape, command{c.lookups[i : i+1], c.results[i : i+1]})
 		}
 	}
 }

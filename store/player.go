@@ -95,7 +95,7 @@ func (s *Store) CreatePlayer(ctx context.Context, id string, attributes attr.Map
 	if err := attr.Check(attributes); err != nil {
 		return err
 	}
-	return s.run(ctx, func(ctx context.Context) error {
+	return s.runOn(ctx, s.players, func(ctx context.Context) error {
 		_, err := s.players.InsertOne(ctx, encodePlayer(&Player{id, time.Now(), attributes}))
 		return ignoreDuplicates(err)
 	})
@@ -106,7 +106,7 @@ func (s *Store) UpdatePlayer(ctx context.Context, id string, edits []attr.Edit) 
 	if err := attr.CheckEdits(edits); err != nil {
 		return err
 	}
-	return s.run(ctx, func(ctx context.Context) error {
+	return s.runOn(ctx, s.players, func(ctx context.Context) error {
 		for {
 			if done, err := s.tryUpdatePlayer(ctx, id, edits); done || err != nil {
 				return err

@@ -72,7 +72,7 @@ func (s *Store) insertMissing(ctx context.Context, into *mongo.Collection, docs 
 	if docs == nil {
 		return nil
 	}
-	return s.causally(ctx, seedTimeout, func(ctx context.Context) error {
+	return s.causallyOn(ctx, into, seedTimeout, func(ctx context.Context) error {
 		_, err := into.InsertMany(ctx, docs, options.InsertMany().SetOrdered(false))
 		return ignoreDuplicates(err)
 	})

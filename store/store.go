@@ -7,19 +7,14 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/event"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
-	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
-	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
-	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 )
 
 // DefaultTimeout is how long a request waits for MongoDB before it is UNAVAILABLE.
@@ -29,6 +24,10 @@ const DefaultTimeout = 10 * time.Second
 type Config struct {
 	URI      string
 	Database string
+	// PlayersURI, if set, is another MongoDB that holds the players, in a database of the same name.
+	PlayersURI string
+	// ReadFromSecondaries lets secondaries answer the reads that [WithStaleReads] marks.
+	ReadFromSecondaries bool
 	// Timeout defaults to DefaultTimeout.
 	Timeout time.Duration
 	// Log defaults to slog's default logger.
@@ -39,10 +38,14 @@ type Config struct {
 
 // Store is safe for concurrent use, and any number of them can share one database.
 type Store struct {
-	client                                     *mongo.Client
+	// The embedded deployment holds everything but players. playersHome is the same one unless they live apart.
+	*deployment
+	playersHome *deployment
+	// staleInventories is inventories as secondaries have it, or nil if they are not read.
+	staleInventories *mongo.Collection
+
 	db                                         *mongo.Database
 	players, inventories, history, idempotency *mongo.Collection
-	replicated                                 bool
 	timeout                                    time.Duration
 	log                                        *slog.Logger
 
@@ -51,8 +54,6 @@ type Store struct {
 	end      context.CancelFunc
 	running  sync.WaitGroup
 
-	// newest is the latest majority-committed cluster time that a reply has shown.
-	newest   atomic.Uint64
 	gates    gates
 	queue    *queue
 	watchers watchers
@@ -66,21 +67,25 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	if config.Log == nil {
 		config.Log = slog.Default()
 	}
-	// These come after the URI so that it cannot weaken them. The committer has its own retries.
-	client, err := mongo.Connect(options.Client().SetAppName("satchel").ApplyURI(config.URI).
-		SetWriteConcern(writeconcern.Majority()).SetReadConcern(readconcern.Majority()).
-		SetReadPreference(readpref.Primary()).SetRetryWrites(false).SetMonitor(config.Monitor))
+	items, playersHome, err := connectAll(config)
 	if err != nil {
-		return nil, fmt.Errorf("connect to MongoDB: %w", err)
+		return nil, err
 	}
-	db := client.Database(config.Database)
+	db := items.client.Database(config.Database)
 	s := &Store{
-		client: client, db: db, timeout: config.Timeout, log: config.Log, queue: newQueue(),
-		players: db.Collection("players"), inventories: db.Collection("inventories"),
+		deployment: items, playersHome: playersHome, db: db, timeout: config.Timeout, log: config.Log, queue: newQueue(),
+		players: playersHome.client.Database(config.Database).Collection("players"), inventories: db.Collection("inventories"),
 		history: db.Collection("history"), idempotency: db.Collection("idempotency"),
+	}
+	if config.ReadFromSecondaries {
+		s.staleInventories = onSecondaries(s.inventories)
 	}
 	s.lifetime, s.end = context.WithCancel(context.WithoutCancel(ctx))
 	if err := s.prepare(ctx); err != nil {
+		s.Close()
+		return nil, err
+	}
+	if err := s.checkPlayersHome(ctx); err != nil {
 		s.Close()
 		return nil, err
 	}
@@ -97,61 +102,41 @@ func (s *Store) Close() {
 	s.running.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
-	if err := s.client.Disconnect(ctx); err != nil {
-		s.log.Warn("disconnecting from MongoDB", "error", err)
+	for _, d := range s.deployments() {
+		if err := d.client.Disconnect(ctx); err != nil {
+			s.log.Warn("disconnecting from MongoDB", "error", err)
+		}
 	}
 }
 
-// Ping reports whether the primary answers.
+// Ping reports whether every primary answers.
 func (s *Store) Ping(ctx context.Context) error {
-	return unavailableIfPassing(s.client.Ping(ctx, nil))
-}
-
-// causally runs commands so that they see everything that this server has seen.
-// A deposed primary would otherwise answer with old state.
-func (s *Store) causally(ctx context.Context, timeout time.Duration, commands func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	session, err := s.client.StartSession()
-	if err != nil {
-		return err
-	}
-	defer session.EndSession(ctx)
-	if newest := s.newestTime(); !newest.IsZero() {
-		if err := session.AdvanceOperationTime(newest); err != nil {
-			return err
+	for _, d := range s.deployments() {
+		if err := d.client.Ping(ctx, nil); err != nil {
+			return unavailableIfPassing(err)
 		}
 	}
-	err = commands(mongo.NewSessionContext(ctx, session))
-	// After any other error the reply's time may be that of a write which is never committed.
-	if at := session.OperationTime(); at != nil && (err == nil || onlyStatementsFailed(err)) {
-		s.observe(at)
-	}
-	return err
+	return nil
 }
 
-func (s *Store) newestTime() *bson.Timestamp {
-	newest := s.newest.Load()
-	return &bson.Timestamp{T: uint32(newest >> 32), I: uint32(newest)}
+// WithDeadline gives all of one request's calls one timeout to share, where each would have its own.
+func (s *Store) WithDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, s.timeout)
 }
 
-func (s *Store) observe(seen *bson.Timestamp) {
-	for at := uint64(seen.T)<<32 | uint64(seen.I); ; {
-		newest := s.newest.Load()
-		if at <= newest || s.newest.CompareAndSwap(newest, at) {
-			return
-		}
-	}
-}
-
-// run is causally for a caller who wants a client's error.
+// run is causally for a caller who wants a client's error. Commands on players need [Store.runOn].
 func (s *Store) run(ctx context.Context, commands func(context.Context) error) error {
-	return unavailableIfPassing(s.causally(ctx, s.timeout, commands))
+	return s.runOn(ctx, s.inventories, commands)
+}
+
+// runOn is run on the deployment that holds a collection.
+func (s *Store) runOn(ctx context.Context, on *mongo.Collection, commands func(context.Context) error) error {
+	return unavailableIfPassing(s.causallyOn(ctx, on, s.timeout, commands))
 }
 
 // findAll returns the documents that match.
 func (s *Store) findAll(ctx context.Context, from *mongo.Collection, filter any, find *options.FindOptionsBuilder) (docs []bson.Raw, err error) {
-	err = s.causally(ctx, s.timeout, func(ctx context.Context) error {
+	err = s.causallyOn(ctx, from, s.timeout, func(ctx context.Context) error {
 		cursor, err := from.Find(ctx, filter, find)
 		if err != nil {
 			return err

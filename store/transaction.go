@@ -17,24 +17,51 @@ const (
 	// missesBeforeLocking keeps a slower server from losing every race for a busy inventory.
 	missesBeforeLocking = 2
 	maxBackoff          = 12 * time.Millisecond
+	// maxConflictPause is reached when a dead server's transaction holds a document until MongoDB ends it.
+	maxConflictPause = 200 * time.Millisecond
 )
 
 var errMissed = errors.New("an inventory changed after it was read")
 
 // transact runs commands in a transaction, again if MongoDB aborts it for a conflict.
 // A failure to commit leaves the outcome open, and is UNAVAILABLE.
+//
+// The driver's WithTransaction commits and aborts with no deadline, so a silent network would hold
+// the inventories, and Close, for ever.
 func (s *Store) transact(commands func(context.Context) error) error {
 	return s.causally(s.lifetime, s.timeout, func(ctx context.Context) error {
-		var failure error
-		_, err := mongo.SessionFromContext(ctx).WithTransaction(ctx, func(ctx context.Context) (any, error) {
-			failure = commands(ctx)
-			return nil, failure
-		}, options.Transaction().SetReadConcern(readconcern.Local()))
-		if err != nil && failure == nil {
+		for limit := maxBackoff; ; limit = min(2*limit, maxConflictPause) {
+			err := s.attempt(ctx, commands)
+			if !hasLabel(err, labelAborted) || ctx.Err() != nil {
+				return err
+			}
+			s.pause(rand.N(limit)) //nolint:gosec // jitter
+		}
+	})
+}
+
+// attempt runs one transaction in the session of ctx.
+func (s *Store) attempt(ctx context.Context, commands func(context.Context) error) error {
+	session := mongo.SessionFromContext(ctx)
+	if err := session.StartTransaction(options.Transaction().SetReadConcern(readconcern.Local())); err != nil {
+		return err
+	}
+	if err := commands(ctx); err != nil {
+		// Even after the deadline: until it is aborted, the transaction holds its documents.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), bulkTimeout)
+		defer cancel()
+		_ = session.AbortTransaction(ctx) // MongoDB ends one that it never hears of again.
+		return err
+	}
+	for {
+		err := session.CommitTransaction(ctx)
+		if err == nil {
+			return nil
+		}
+		if !hasLabel(err, labelCommitUnknown) || ctx.Err() != nil || !s.pause(resendPause) {
 			return unavailable(err)
 		}
-		return err
-	})
+	}
 }
 
 // updateAll writes the groups' changes inside a transaction. It returns errMissed unless all match.
@@ -58,9 +85,21 @@ func (s *Store) updateAll(ctx context.Context, groups []*group) error {
 	return s.writeTrades(ctx, groups)
 }
 
-// writeLinked commits groups of several inventories each, all in one transaction.
+// writeLinked commits groups of several inventories each, all in one transaction. After a conflict
+// each goes on by itself, so that one held document stalls neither the others nor the committer.
 func (s *Store) writeLinked(groups []*group) {
-	s.conclude(s.transact(func(ctx context.Context) error { return s.updateAll(ctx, groups) }), groups...)
+	err := s.causally(s.lifetime, s.timeout, func(ctx context.Context) error {
+		return s.attempt(ctx, func(ctx context.Context) error { return s.updateAll(ctx, groups) })
+	})
+	if !hasLabel(err, labelAborted) {
+		s.conclude(err, groups...)
+		return
+	}
+	for _, g := range groups {
+		s.running.Go(func() {
+			s.conclude(s.transact(func(ctx context.Context) error { return s.updateAll(ctx, []*group{g}) }), g)
+		})
+	}
 }
 
 func (s *Store) conclude(err error, groups ...*group) {

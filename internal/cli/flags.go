@@ -33,11 +33,13 @@ func (f *folderFlags) authority() (*auth.Authority, error) {
 
 // databaseFlags say which players and which catalog a command works on.
 type databaseFlags struct {
-	Folder   folderFlags `embed:""`
-	MongoURI string      `name:"mongo-uri" env:"SATCHEL_MONGO_URI" placeholder:"URI" help:"MongoDB 7 or later. Without it, Satchel runs a mongod of its own."`
-	Database string      `env:"SATCHEL_DATABASE" default:"satchel" placeholder:"NAME" help:"The database's name (default: ${default})."`
-	Catalog  string      `env:"SATCHEL_CATALOG" placeholder:"PATH" help:"A catalog file, or a folder of them, reloaded when saved. Without it, the database owns the catalog."`
-	Demo     bool        `env:"SATCHEL_DEMO" help:"Use the sample catalog and a separate database, with _demo after its name."`
+	Folder              folderFlags `embed:""`
+	MongoURI            string      `name:"mongo-uri" env:"SATCHEL_MONGO_URI" placeholder:"URI" help:"MongoDB 7 or later. Without it, Satchel runs a mongod of its own."`
+	PlayersMongoURI     string      `name:"players-mongo-uri" env:"SATCHEL_PLAYERS_MONGO_URI" placeholder:"URI" help:"Another MongoDB for the players, apart from their items."`
+	ReadFromSecondaries bool        `env:"SATCHEL_READ_FROM_SECONDARIES" help:"Let queries read inventories from secondaries, which may be behind. Changes never do."`
+	Database            string      `env:"SATCHEL_DATABASE" default:"satchel" placeholder:"NAME" help:"The database's name (default: ${default})."`
+	Catalog             string      `env:"SATCHEL_CATALOG" placeholder:"PATH" help:"A catalog file, or a folder of them, reloaded when saved. Without it, the database owns the catalog."`
+	Demo                bool        `env:"SATCHEL_DEMO" help:"Use the sample catalog and a separate database, with _demo after its name."`
 }
 
 func (f *databaseFlags) databaseName() string {
@@ -85,7 +87,10 @@ func (f *databaseFlags) open(ctx context.Context, c console) (_ *backend, err er
 		}
 		uri = b.managed.URI()
 	}
-	if b.Store, err = store.Open(ctx, store.Config{URI: uri, Database: f.databaseName(), Log: c.log}); err != nil {
+	b.Store, err = store.Open(ctx, store.Config{
+		URI: uri, PlayersURI: f.PlayersMongoURI, Database: f.databaseName(), ReadFromSecondaries: f.ReadFromSecondaries, Log: c.log,
+	})
+	if err != nil {
 		return nil, err
 	}
 	if f.Demo {

@@ -1,0 +1,44 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+)
+
+// playersApart is the id, in meta, of the record that the players are on another deployment.
+const playersApart = "playersApart"
+
+// checkPlayersHome refuses to look for players where they are not, which would show every one as missing.
+func (s *Store) checkPlayersHome(ctx context.Context) error {
+	recorded, err := s.fetch(ctx, s.meta(), existence, []lookup{{id: playersApart}})
+	apart := s.playersHome != s.deployment
+	if err != nil || !apart && recorded[0] == nil {
+		return err
+	}
+	withItems, err := s.holdsAny(ctx, s.db.Collection(s.players.Name()))
+	switch {
+	case err != nil:
+		return err
+	case apart && withItems:
+		return fmt.Errorf("the database %q has players beside its items: copy the collection players to --players-mongo-uri, "+
+			"and drop the original", s.db.Name())
+	case !apart && !withItems:
+		return fmt.Errorf("the database %q keeps its players on another MongoDB: give --players-mongo-uri", s.db.Name())
+	}
+	return s.run(ctx, func(ctx context.Context) (err error) {
+		if apart {
+			_, err = s.meta().InsertOne(ctx, doc("_id", playersApart))
+		} else {
+			_, err = s.meta().DeleteOne(ctx, doc("_id", playersApart)) // They have been copied back.
+		}
+		return ignoreDuplicates(err)
+	})
+}
+
+func (s *Store) holdsAny(ctx context.Context, collection *mongo.Collection) (bool, error) {
+	found, err := s.findAll(ctx, collection, doc(), options.Find().SetProjection(existence.projection).SetLimit(1))
+	return len(found) > 0, err
+}
