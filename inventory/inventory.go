@@ -68,6 +68,8 @@ type State struct {
 	// Unknown is set when there is no such player.
 	Unknown bool
 	Version int64
+	// ErasedAt is the version at which the player was last erased, or 0.
+	ErasedAt int64
 	LastSeq int64
 	Count   int
 	Bytes   int

@@ -40,6 +40,9 @@ func (l *ledger) wears(slot string) bool {
 // begin marks a change as undone, and undoes all of it but its items.
 func (l *ledger) begin(change *Change) error {
 	d := l.draft
+	if change.Version <= d.ErasedAt {
+		return conflict("player %q has been erased since version %d", change.Ref.Player, change.Version)
+	}
 	d.change.Marks = append(d.change.Marks, undoneMark(change.Version))
 	for _, balance := range change.Balances {
 		l.refunds[balance.Currency] += balance.Before - balance.After

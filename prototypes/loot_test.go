@@ -41,7 +41,6 @@ func TestLootIsResolved(t *testing.T) {
 	}
 	equal(t, c.Bundles()[0].Contents, []Drop{{Prototype: ore, Quantity: 2}, {Currency: "gold", Quantity: 3}})
 	equal(t, outer.PityTables(), []string{"inner", "outer"})
-	equal(t, outer.Stackable(), []Drop{{Prototype: ore, Quantity: 11}})
 	axeBytes := len("axe") + attr.Size(attr.Map{"attack": 1, "stats": attr.Map{"luck": 1}, "origin": "chest", "new": true})
 	equal(t, outer.Worst(), Worst{Slots: 6, Drops: 7, AttributeBytes: axeBytes, Currencies: map[string]int64{"gold": 65}})
 	equal(t, mapped(outer.Odds(), func(o Odds) bool { return o.Rare }), []bool{false, false, false, true, true})

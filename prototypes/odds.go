@@ -24,19 +24,6 @@ type Odds struct {
 // Odds returns everything that a Roll can yield, through nested tables, in the order first declared.
 func (l *Loot) Odds() []Odds { return l.odds() }
 
-// Stackable returns the distinct drops that could join an existing stack: those with a MaxStack
-// above 1 and no ranged attribute. Each has the most Quantity of one drop.
-func (l *Loot) Stackable() []Drop { return l.stackable() }
-
-func (l *Loot) findStackable() (drops []Drop) {
-	for _, o := range l.Odds() {
-		if o.Prototype != nil && o.Prototype.MaxStack > 1 && !hasRanges(o.Attributes) {
-			drops = append(drops, Drop{Prototype: o.Prototype, Quantity: o.MaxQuantity, Attributes: o.Attributes})
-		}
-	}
-	return drops
-}
-
 // tally merges the odds of the same thing. Chances add up, to 1 at most.
 type tally struct{ listing[Odds] }
 

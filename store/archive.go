@@ -145,7 +145,7 @@ func (s *Store) readReceipts(records []*record) error {
 	var lookups []lookup
 	var askers []*record
 	for _, r := range records {
-		if r.archived == r.erasedAt {
+		if r.archived == r.before.ErasedAt {
 			continue
 		}
 		for _, key := range slices.Compact(slices.Sorted(slices.Values(r.need.Keys))) {

@@ -185,6 +185,7 @@ func (s *Store) replan(g *group) {
 func (s *Store) abort(err error, groups ...*group) {
 	several := len(groups) > 1 || len(groups) == 1 && len(groups[0].jobs) > 1
 	for _, g := range groups {
+		s.sweepIfErased(g)
 		if passing(err) || !several {
 			g.fail(unavailableIfPassing(err))
 		}

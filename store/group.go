@@ -33,7 +33,6 @@ type record struct {
 
 	// What was read.
 	stored, vacant bool
-	erasedAt       int64
 	before, after  *inventory.State
 	positions      map[int64]int
 	archived       int64

@@ -54,12 +54,12 @@ func (s sections) projection() bson.D {
 	placed := func(positions any) any {
 		return mapEach(positions, "at", bson.A{"$$at", op("$arrayElemAt", items, "$$at")})
 	}
-	everyPosition, itemThere := op("$range", 0, doc("$size", items)), op("$arrayElemAt", items, "$$this")
+	itemThere := op("$arrayElemAt", items, "$$this")
 
 	add(s.named, outNamed, placed(filter(mapEach("$$a."+outNamed, "key", positionOf(items, "$$key")), op("$gte", "$$this", 0))))
 	// Every item has a prototype, so this list lines up with the items, and most are passed over on it alone.
 	add(s.stacks, outStacks, let("kinds", items+"."+itemPrototype, mapEach("$$a."+outStacks, "want", placed(doc("$filter", doc(
-		"input", candidates(everyPosition), "limit", "$$want.limit",
+		"input", candidates(), "limit", "$$want.limit",
 		"cond", op("$and",
 			op("$or", "$$want.anyKind", op("$in", op("$arrayElemAt", "$$kinds", "$$this"), "$$want.ids")),
 			op("$or", op("$not", "$$want.unequipped"), let("e", itemThere, op("$not", "$$e."+itemSlot))),
@@ -72,10 +72,16 @@ func (s sections) projection() bson.D {
 	return projection
 }
 
-// candidates is no positions at all when the inventory holds none of the prototypes that $$want names.
-func candidates(everyPosition any) bson.D {
-	held := doc("$anyElementTrue", bson.A{mapEach("$$want.ids", "id", op("$in", "$$id", "$$kinds"))})
-	return op("$cond", op("$or", "$$want.anyKind", held), everyPosition, bson.A{})
+// candidates are the positions from the first item of the prototypes that $$want names to the last.
+// Finding those ends is far cheaper than testing the items outside them.
+func candidates() bson.D {
+	size := doc("$size", "$$kinds")
+	nearest := func(kinds any) any {
+		found := filter(let("list", kinds, mapEach("$$want.ids", "id", op("$indexOfArray", "$$list", "$$id"))), op("$gte", "$$this", 0))
+		return op("$ifNull", doc("$min", found), size)
+	}
+	return op("$cond", "$$want.anyKind", op("$range", 0, size),
+		op("$range", nearest("$$kinds"), op("$subtract", size, nearest(doc("$reverseArray", "$$kinds")))))
 }
 
 // hasRoom tests the item $$e against $$want. It ignores the contents of nested objects,

@@ -118,7 +118,7 @@ func (r *record) decode(stored bson.Raw) error {
 		case fieldArchived:
 			r.archived = integer(value)
 		case fieldErasedAt:
-			r.erasedAt = integer(value)
+			state.ErasedAt = integer(value)
 		case fieldVacant:
 			r.vacant = true
 		default:
@@ -183,7 +183,7 @@ func (r *record) know(stored []byte, position int) {
 
 func (r *record) knowReceipt(entry []byte) error {
 	change, err := decodeEntry(entry, r.ref, &r.origin)
-	if change.Version <= r.erasedAt {
+	if change.Version <= r.before.ErasedAt {
 		return err
 	}
 	if r.before.Receipts == nil {

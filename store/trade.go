@@ -238,3 +238,17 @@ func (s *Store) writeTrades(ctx context.Context, groups []*group) error {
 	}
 	return err
 }
+
+// recipientGuards touch the inventories that the group's offers only looked at. An erasure of one
+// then either makes the transaction miss, or comes after it and finds the trade.
+func (g *group) recipientGuards() (guards []mongo.WriteModel) {
+	for _, r := range g.records {
+		offered := func(t *inventory.Trade) bool { return t.Status == inventory.TradeOpen && t.To == r.ref }
+		if r.changes != nil || !slices.ContainsFunc(g.trades, offered) {
+			continue
+		}
+		guards = append(guards, r.guarded().SetUpdate(doc("$inc", doc(fieldLock, 1), "$setOnInsert",
+			doc(fieldVersion, int64(0), fieldItems, bson.A{}, fieldEntries, bson.A{}, fieldVacant, true))))
+	}
+	return guards
+}

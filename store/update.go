@@ -101,14 +101,18 @@ func (r *record) netChange() netChange {
 	return net
 }
 
-// update returns the one atomic update that makes the record's changes and appends their entries.
-// It matches only the version that was read, so sending it twice is safe.
-func (r *record) update() *mongo.UpdateOneModel {
-	model := mongo.NewUpdateOneModel().SetFilter(doc("_id", r.ref.Key(), fieldVersion, r.before.Version))
+// guarded returns an update that matches only the version that was read, so that sending it twice is safe.
+func (r *record) guarded() *mongo.UpdateOneModel {
 	if !r.stored {
 		// No document has this version, so one that has appeared since gives a duplicate key.
-		model.SetFilter(doc("_id", r.ref.Key(), fieldVersion, -1)).SetUpsert(true)
+		return mongo.NewUpdateOneModel().SetFilter(doc("_id", r.ref.Key(), fieldVersion, -1)).SetUpsert(true)
 	}
+	return mongo.NewUpdateOneModel().SetFilter(doc("_id", r.ref.Key(), fieldVersion, r.before.Version))
+}
+
+// update returns the one atomic update that makes the record's changes and appends their entries.
+func (r *record) update() *mongo.UpdateOneModel {
+	model := r.guarded()
 	net := r.netChange()
 	if net.removed != nil && len(net.existing)+len(net.added) > len(net.removed) {
 		return model.SetUpdate(r.pipeline(net))
