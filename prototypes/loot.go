@@ -17,7 +17,6 @@ type Loot struct {
 	pityTables []string
 	worst      worstCase
 	odds       func() []Odds
-	stackable  func() []Drop
 	// refused says that a problem was reported in this table or in one that it rolls.
 	refused bool
 }

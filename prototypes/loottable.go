@@ -163,7 +163,7 @@ func (r *lootResolver) resolve(l *Loot) {
 		}
 	}
 	l.pityTables = slices.Compact(slices.Sorted(slices.Values(l.pityTables)))
-	l.odds, l.stackable = sync.OnceValue(l.findOdds), sync.OnceValue(l.findStackable)
+	l.odds = sync.OnceValue(l.findOdds)
 	l.worst = l.findWorst()
 	l.refused = l.refused || !l.worst.check(report)
 }
