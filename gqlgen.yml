@@ -85,6 +85,9 @@ models:
       category: {omittable: true}
       tags: {omittable: true}
       price: {omittable: true}
+      maxStack: {omittable: true}
+      tradable: {omittable: true}
+      hidden: {omittable: true}
       expiresIn: {omittable: true}
       attributes: {omittable: true}
   ItemFilter: {model: satchel/inventory.Filter}

@@ -19,11 +19,13 @@ type options struct {
 	Players  int           `default:"100000" help:"Players in the standard database."`
 	Only     string        `help:"A regular expression: measures only the matching 'workload/contender' pairs."`
 
-	Peers      peersCommand      `cmd:"" default:"withargs" help:"Satchel beside a Node server, the Go driver and MariaDB."`
-	Shapes     shapesCommand     `cmd:"" help:"One page of items through differently shaped queries."`
-	Operations operationsCommand `cmd:"" help:"Each operation of the economy, against grantItem."`
-	Growth     growthCommand     `cmd:"" help:"How cost grows with players, items and prototypes."`
-	Scale      scaleCommand      `cmd:"" help:"A million players, and a million rounds of churn."`
+	Peers         peersCommand         `cmd:"" default:"withargs" help:"Satchel beside a Node server, the Go driver and MariaDB."`
+	Shapes        shapesCommand        `cmd:"" help:"One page of items through differently shaped queries."`
+	Operations    operationsCommand    `cmd:"" help:"Each operation of the economy, against grantItem."`
+	Subscriptions subscriptionsCommand `cmd:"" help:"Memory and delivery time with many subscriptions."`
+	Jobs          jobsCommand          `cmd:"" help:"A census, and what jobs leave of live throughput."`
+	Growth        growthCommand        `cmd:"" help:"How cost grows with players, items and prototypes."`
+	Scale         scaleCommand         `cmd:"" help:"A million players, and a million rounds of churn."`
 }
 
 func main() {

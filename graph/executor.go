@@ -202,7 +202,7 @@ type PastInventoryResolver interface {
 type PlayerResolver interface {
 	CreatedAt(ctx context.Context, obj *model.Player) (*time.Time, error)
 	Attributes(ctx context.Context, obj *model.Player, keys []string) (map[string]any, error)
-	Inventory(ctx context.Context, obj *model.Player, container string) (*model.Inventory, error)
+	Inventory(ctx context.Context, obj *model.Player, container string, minVersion *int64) (*model.Inventory, error)
 	Inventories(ctx context.Context, obj *model.Player) ([]model.Inventory, error)
 	Mailbox(ctx context.Context, obj *model.Player) (*model.Inventory, error)
 	Trades(ctx context.Context, obj *model.Player, status *inventory.TradeStatus, direction *TradeDirection, first *int, after *string) (*TradeConnection, error)
@@ -242,7 +242,7 @@ type PrototypeTotalResolver interface {
 type QueryResolver interface {
 	Player(ctx context.Context, id string) (*model.Player, error)
 	Players(ctx context.Context, prefix *string, first *int, after *string) (*PlayerConnection, error)
-	Inventory(ctx context.Context, playerID string, container string) (*model.Inventory, error)
+	Inventory(ctx context.Context, playerID string, container string, minVersion *int64) (*model.Inventory, error)
 	Prototype(ctx context.Context, id string) (*model.Written, error)
 	Prototypes(ctx context.Context, where *inventory.PrototypeFilter, orderBy *PrototypeOrder, first *int, after *string) (*model.Written, error)
 	Catalog(ctx context.Context) (*prototypes.Catalog, error)
@@ -263,6 +263,7 @@ type QueryResolver interface {
 type ReceiptResolver interface {
 	Trades(ctx context.Context, obj *model.Receipt) ([]Trade, error)
 
+	LinkedChanges(ctx context.Context, obj *model.Receipt) ([]model.Change, error)
 	Inventory(ctx context.Context, obj *model.Receipt) (*model.Inventory, error)
 }
 type ShopResolver interface {
@@ -453,8 +454,11 @@ type Query {
   player(id: ID!): Player
   "Players in order of id, 50 to a page unless told and 1,000 at most. ` + "`" + `prefix` + "`" + ` keeps the ids that start with it."
   players(prefix: String, first: Int, after: String): PlayerConnection!
-  "One container of one player. Null for an unknown player, and empty for one who holds nothing."
-  inventory(playerId: ID!, container: ID! = "bag"): Inventory
+  """
+  One container of one player. Null for an unknown player, and empty for one who holds nothing.
+  Where servers read from secondaries, give your last receipt's version as ` + "`" + `minVersion` + "`" + ` to see that change.
+  """
+  inventory(playerId: ID!, container: ID! = "bag", minVersion: SafeInt): Inventory
   "One prototype, by its id or a former one. Null if the catalog has none, or it is hidden and a player asks."
   prototype(id: ID!): Prototype
   "The catalog's prototypes, 50 to a page unless told and 1,000 at most."
@@ -513,8 +517,8 @@ type Player {
   createdAt: Time!
   "The player's profile: all of it, or only the given keys."
   attributes(keys: [String!]): JSON!
-  "One of the player's containers."
-  inventory(container: ID! = "bag"): Inventory!
+  "One of the player's containers, at ` + "`" + `minVersion` + "`" + ` or later."
+  inventory(container: ID! = "bag", minVersion: SafeInt): Inventory!
   "One inventory for each container that the catalog declares."
   inventories: [Inventory!]!
   "Where rewards that did not fit, and other players' gifts, wait to be claimed. It is the container ` + "`" + `mailbox` + "`" + `."
@@ -894,7 +898,7 @@ type Change {
 
 "One operation in a change."
 type OperationRecord {
-  "Its name in the API. ` + "`" + `receive` + "`" + ` and ` + "`" + `trade` + "`" + ` mark the other side of a move, transfer or trade, and ` + "`" + `import` + "`" + ` an imported row."
+  "Its name in the API. ` + "`" + `receive` + "`" + ` and ` + "`" + `trade` + "`" + ` mark the other side of a move, transfer, overflow or trade, and ` + "`" + `import` + "`" + ` an imported row."
   name: String!
   "The shop, recipe, bundle, slot, player or version that it was about, if any."
   subject: String
@@ -1460,6 +1464,8 @@ type Receipt {
   trades: [Trade!]!
   "The same request's changes to other inventories, such as the mailbox."
   linked: [ChangeLink!]!
+  "Those changes in full, also for a dry run. A player sees only those to their own inventories. Empty for a replay."
+  linkedChanges: [Change!]!
   "The inventory now: at least as new as this change, unless it was a dry run."
   inventory: Inventory!
 }
@@ -2649,6 +2655,8 @@ func (ec *executionContext) childFields_Receipt(ctx context.Context, field graph
 		return ec.fieldContext_Receipt_trades(ctx, field)
 	case "linked":
 		return ec.fieldContext_Receipt_linked(ctx, field)
+	case "linkedChanges":
+		return ec.fieldContext_Receipt_linkedChanges(ctx, field)
 	case "inventory":
 		return ec.fieldContext_Receipt_inventory(ctx, field)
 	}
@@ -4656,6 +4664,14 @@ func (ec *executionContext) field_Player_inventory_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["container"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "minVersion",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOSafeInt2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["minVersion"] = arg1
 	return args, nil
 }
 
@@ -4930,6 +4946,14 @@ func (ec *executionContext) field_Query_inventory_args(ctx context.Context, rawA
 		return nil, err
 	}
 	args["container"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "minVersion",
+		func(ctx context.Context, v any) (*int64, error) {
+			return ec.unmarshalOSafeInt2ᚖint64(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["minVersion"] = arg2
 	return args, nil
 }
 
@@ -11978,7 +12002,7 @@ func (ec *executionContext) _Player_inventory(ctx context.Context, field graphql
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Player().Inventory(ctx, obj, fc.Args["container"].(string))
+			return ec.Resolvers.Player().Inventory(ctx, obj, fc.Args["container"].(string), fc.Args["minVersion"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Inventory) graphql.Marshaler {
@@ -13187,7 +13211,7 @@ func (ec *executionContext) _Query_inventory(ctx context.Context, field graphql.
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().Inventory(ctx, fc.Args["playerId"].(string), fc.Args["container"].(string))
+			return ec.Resolvers.Query().Inventory(ctx, fc.Args["playerId"].(string), fc.Args["container"].(string), fc.Args["minVersion"].(*int64))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Inventory) graphql.Marshaler {
@@ -14157,6 +14181,38 @@ func (ec *executionContext) fieldContext_Receipt_linked(_ context.Context, field
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_ChangeLink(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Receipt_linkedChanges(ctx context.Context, field graphql.CollectedField, obj *model.Receipt) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Receipt_linkedChanges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Receipt().LinkedChanges(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []model.Change) graphql.Marshaler {
+			return ec.marshalNChange2ᚕsatchelᚋresolversᚋmodelᚐChangeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Receipt_linkedChanges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Receipt",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Change(ctx, field)
 		},
 	}
 	return fc, nil
@@ -17990,21 +18046,21 @@ func (ec *executionContext) unmarshalInputPrototypeInput(ctx context.Context, ob
 			if err != nil {
 				return it, err
 			}
-			it.MaxStack = data
+			it.MaxStack = graphql.OmittableOf(data)
 		case "tradable":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tradable"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Tradable = data
+			it.Tradable = graphql.OmittableOf(data)
 		case "hidden":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("hidden"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
 			if err != nil {
 				return it, err
 			}
-			it.Hidden = data
+			it.Hidden = graphql.OmittableOf(data)
 		case "expiresIn":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expiresIn"))
 			data, err := ec.unmarshalOSafeInt2ᚖint64(ctx, v)
@@ -21866,6 +21922,12 @@ func (ec *executionContext) _Receipt(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "linkedChanges":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Receipt_linkedChanges(ctx, field, obj)
+				})
 		case "inventory":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,

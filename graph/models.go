@@ -219,11 +219,11 @@ type PrototypeInput struct {
 	// The list price.
 	Price graphql.Omittable[*int64] `json:"price,omitempty"`
 	// How many fit in one slot.
-	MaxStack *int64 `json:"maxStack,omitempty"`
+	MaxStack graphql.Omittable[*int64] `json:"maxStack,omitempty"`
 	// False binds its items to their owners.
-	Tradable *bool `json:"tradable,omitempty"`
+	Tradable graphql.Omittable[*bool] `json:"tradable,omitempty"`
 	// True keeps it out of players' listings.
-	Hidden *bool `json:"hidden,omitempty"`
+	Hidden graphql.Omittable[*bool] `json:"hidden,omitempty"`
 	// Seconds that a new item lasts.
 	ExpiresIn graphql.Omittable[*int64] `json:"expiresIn,omitempty"`
 	// All of its attributes.

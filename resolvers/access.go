@@ -169,6 +169,11 @@ func playerMay(catalog *prototypes.Catalog, own inventory.Ref, operation invento
 
 func isPlayer(ctx context.Context) bool { return auth.CallerOf(ctx).Role == auth.Player }
 
+// mayRead keeps other players' inventories from a player.
+func mayRead(ctx context.Context, ref inventory.Ref) bool {
+	return !isPlayer(ctx) || ref.Player == auth.CallerOf(ctx).ID
+}
+
 // maySee keeps unreleased prototypes out of players' listings.
 func maySee(ctx context.Context, p *prototypes.Prototype) bool { return !p.Hidden || !isPlayer(ctx) }
 

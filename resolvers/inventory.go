@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
 
 	"satchel/graph"
 	"satchel/internal/fault"
@@ -30,7 +31,7 @@ func compileInventory(field selected) (*inventoryPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	selection := store.Selection{Catalog: catalogOf(field.ctx)}
+	selection := store.Selection{Catalog: catalogOf(field.ctx), Version: field.Field.Arguments.ForName("minVersion") != nil}
 	slots := map[string]model.Slot{}
 	for _, child := range children {
 		switch child.name() {
@@ -117,15 +118,19 @@ func (r *resolver) loadInventory(field selected, ref inventory.Ref) (*model.Inve
 	if err != nil {
 		return nil, err
 	}
-	return r.loadPlanned(field.ctx, ref, plan)
+	minVersion, _ := field.Args["minVersion"].(*int64)
+	return r.loadPlanned(field.ctx, ref, plan, orZero(minVersion))
 }
 
-func (r *resolver) loadPlanned(ctx context.Context, ref inventory.Ref, plan *inventoryPlan) (*model.Inventory, error) {
+func (r *resolver) loadPlanned(ctx context.Context, ref inventory.Ref, plan *inventoryPlan, minVersion int64) (*model.Inventory, error) {
 	catalog := catalogOf(ctx)
 	if err := inventory.CheckRef(catalog, ref); err != nil {
 		return nil, err
 	}
-	stored, err := r.store.Inventory(ctx, ref, plan.Plan)
+	if graphql.GetOperationContext(ctx).Operation.Operation == ast.Query {
+		ctx = store.WithStaleReads(ctx)
+	}
+	stored, err := r.store.InventoryAtLeast(ctx, ref, plan.Plan, minVersion)
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +147,7 @@ func (r *resolver) playerExists(ctx context.Context, loaded *model.Inventory) (b
 	return player != nil, err
 }
 
-func (r queryResolver) Inventory(ctx context.Context, playerID, container string) (*model.Inventory, error) {
+func (r queryResolver) Inventory(ctx context.Context, playerID, container string, _ *int64) (*model.Inventory, error) {
 	loaded, err := r.loadInventory(current(ctx), inventory.Ref{Player: playerID, Container: container})
 	if err != nil {
 		return nil, err

@@ -35,7 +35,11 @@ func (r *resolver) changeAll(ctx context.Context, options graph.WriteOptions, pa
 		return nil, err
 	}
 	return convert(outcome.Changes[:len(parts)], func(change *inventory.Change) model.Receipt {
-		return model.Receipt{Change: change, Replayed: outcome.Replayed, Planned: outcome.Trades}
+		receipt := model.Receipt{Change: change, Replayed: outcome.Replayed, Planned: outcome.Trades}
+		if !outcome.Replayed && change.Links != nil {
+			receipt.Others = keep(outcome.Changes, func(other *inventory.Change) bool { return other != change })
+		}
+		return receipt
 	}), nil
 }
 
@@ -90,4 +94,8 @@ func (r mutationResolver) Restore(ctx context.Context, playerID, container strin
 
 func (r receiptResolver) Inventory(ctx context.Context, receipt *model.Receipt) (*model.Inventory, error) {
 	return r.loadInventory(current(ctx), receipt.Ref)
+}
+
+func (receiptResolver) LinkedChanges(ctx context.Context, receipt *model.Receipt) ([]model.Change, error) {
+	return showChanges(ctx, keep(receipt.Others, func(change *inventory.Change) bool { return mayRead(ctx, change.Ref) })), nil
 }

@@ -27,6 +27,7 @@ type playerPlan struct {
 type witness struct {
 	alias, container string
 	plan             *inventoryPlan
+	minVersion       int64
 }
 
 func compilePlayer(field selected) (plan playerPlan, err error) {
@@ -41,7 +42,7 @@ func compilePlayer(field selected) (plan playerPlan, err error) {
 			plan.fields.AllAttributes, stored = plan.fields.AllAttributes || keys == nil, true
 			plan.fields.Paths = append(plan.fields.Paths, keys...)
 		case "inventory":
-			plan.witness = &witness{alias: child.alias(), container: argument[string](child, "container")}
+			plan.witness = &witness{alias: child.alias(), container: argument[string](child, "container"), minVersion: orZero(argument[*int64](child, "minVersion"))}
 			if plan.witness.plan, err = inventoryPlanOf(child); err != nil {
 				return plan, err
 			}
@@ -66,7 +67,7 @@ func (r *resolver) loadPlayer(ctx context.Context, id string) (*model.Player, er
 		}
 		return &model.Player{ID: id, Stored: stored}, nil
 	}
-	loaded, err := r.loadPlanned(ctx, inventory.Ref{Player: id, Container: plan.witness.container}, plan.witness.plan)
+	loaded, err := r.loadPlanned(ctx, inventory.Ref{Player: id, Container: plan.witness.container}, plan.witness.plan, plan.witness.minVersion)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +123,7 @@ func (playerResolver) Attributes(_ context.Context, player *model.Player, keys [
 	return effectiveAttributes(attr.Map{}, player.Stored.Attributes, keys), nil
 }
 
-func (r playerResolver) Inventory(ctx context.Context, player *model.Player, container string) (*model.Inventory, error) {
+func (r playerResolver) Inventory(ctx context.Context, player *model.Player, container string, _ *int64) (*model.Inventory, error) {
 	if player.LoadedAlias == graphql.GetFieldContext(ctx).Field.Alias {
 		return player.Loaded, nil
 	}
@@ -143,7 +144,7 @@ func (r playerResolver) Inventories(ctx context.Context, player *model.Player) (
 	var loads errgroup.Group
 	for i, container := range containers {
 		loads.Go(func() error {
-			loaded, err := r.loadPlanned(ctx, inventory.Ref{Player: player.ID, Container: container.ID}, plan)
+			loaded, err := r.loadPlanned(ctx, inventory.Ref{Player: player.ID, Container: container.ID}, plan, 0)
 			all[i] = orZero(loaded)
 			return err
 		})

@@ -130,8 +130,8 @@ func (r mutationResolver) RetirePrototype(ctx context.Context, id string, retire
 func patched(p prototype, input graph.PrototypeInput) (prototype, error) {
 	p.Name, p.Category = orZero(given(input.Name, &p.Name)), orZero(given(input.Category, &p.Category))
 	p.Tags, p.Price, p.Attributes = given(input.Tags, p.Tags), given(input.Price, p.Price), given(input.Attributes, p.Attributes)
-	p.Tradable, p.Hidden = *cmp.Or(input.Tradable, &p.Tradable), *cmp.Or(input.Hidden, &p.Hidden)
-	if p.MaxStack = *cmp.Or(input.MaxStack, &p.MaxStack); p.MaxStack < 1 {
+	p.Tradable, p.Hidden = *cmp.Or(given(input.Tradable, &p.Tradable), new(true)), orZero(given(input.Hidden, &p.Hidden))
+	if p.MaxStack = *cmp.Or(given(input.MaxStack, &p.MaxStack), new(int64(1))); p.MaxStack < 1 {
 		return p, fault.Invalid("maxStack must be at least 1")
 	}
 	seconds := orZero(given(input.ExpiresIn, new(int64(p.Lifetime/time.Second))))

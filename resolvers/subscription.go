@@ -31,7 +31,7 @@ func (r subscriptionResolver) InventoryChanged(ctx context.Context, playerID, co
 	if err := checkVersion(afterVersion); err != nil {
 		return nil, err
 	}
-	now, err := r.loadPlanned(ctx, ref, &inventoryPlan{Plan: versionPlan})
+	now, err := r.loadPlanned(ctx, ref, &inventoryPlan{Plan: versionPlan}, 0)
 	if err != nil {
 		return nil, err
 	}

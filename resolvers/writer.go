@@ -56,7 +56,10 @@ func object[T any](field selected, member func(selected) (writer[T], error)) (wr
 func appendList[T any](out []byte, values iter.Seq[T], write writer[T]) []byte {
 	out = append(out, '[')
 	for value := range values {
-		out = append(write(out, value), ',')
+		// Such a response is refused, so there is no use in finishing it.
+		if out = append(write(out, value), ','); len(out) > MaxResponseBytes {
+			break
+		}
 	}
 	return model.CloseJSON(out, ']')
 }

@@ -48,6 +48,7 @@ func (s *Store) gather(ctx context.Context, request *inventory.Request) (err err
 }
 
 func (s *Store) submit(ctx context.Context, request *inventory.Request) (inventory.Outcome, error) {
+	defer startSpan(ctx, "update", s.inventories.Name())()
 	j := &job{request: request, refs: request.Refs(), done: make(chan answer, 1), trace: traceOf(ctx)}
 	if len(j.refs) > inventory.MaxInventories {
 		return inventory.Outcome{}, inventory.ErrTooManyInventories
@@ -98,6 +99,11 @@ func errNeedsReplicaSet(what string) error {
 
 func (s *Store) commitLoop() {
 	for groups := s.queue.take(); groups != nil; groups = s.queue.take() {
+		jobs := 0
+		for _, g := range groups {
+			jobs += len(g.jobs)
+		}
+		s.batched("write", jobs)
 		s.commitBatch(groups)
 	}
 }

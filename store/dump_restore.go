@@ -64,6 +64,15 @@ func (s *Store) Restore(ctx context.Context, dump *CheckedDump, progress func(do
 	return err == nil, err
 }
 
+// CheckImported refuses a database that an import has begun to fill and not finished.
+func (s *Store) CheckImported(ctx context.Context) error {
+	unfinished, err := s.findAll(ctx, s.meta(), doc("_id", restoreMarkID, "done", false), options.Find())
+	if len(unfinished) > 0 {
+		return fmt.Errorf("an import into the database %q has not finished: run it again first", s.db.Name())
+	}
+	return err
+}
+
 func (s *Store) errOtherData(what string) error {
 	return fmt.Errorf("the database %q holds %s, and an import never overwrites or merges: import into a new database, with no server on it",
 		s.db.Name(), what)

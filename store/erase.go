@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -47,7 +48,8 @@ func (s *Store) ErasePlayer(ctx context.Context, id string, catalog *prototypes.
 	}
 	containers, err := s.Containers(ctx, id)
 	if containers == nil {
-		return false, err
+		// A job may have listed an id that never was a player.
+		return false, cmp.Or(err, s.run(ctx, func(ctx context.Context) error { return s.eraseFromJobs(ctx, id) }))
 	}
 	containers = append(containers, prototypes.Mailbox)
 	for _, container := range catalog.Containers() {
@@ -70,18 +72,17 @@ func (s *Store) ErasePlayer(ctx context.Context, id string, catalog *prototypes.
 // deletePlayer leaves an empty mailbox before it deletes the profile. By that, an erasure that
 // is cut short can be told from a player who never was, even if the player had no inventory.
 func (s *Store) deletePlayer(ctx context.Context, id string) (existed bool, err error) {
-	err = s.run(ctx, func(ctx context.Context) error {
-		found, err := fetchInSession(ctx, s.players, existence, []lookup{{id: id}})
-		if existed = err == nil && found[0] != nil; !existed {
-			return err
-		}
-		if err := s.eraseInventory(ctx, inventory.Ref{Player: id}.Mailbox()); err != nil {
-			return err
-		}
-		_, err = s.players.DeleteOne(ctx, doc("_id", id))
+	found, err := s.fetch(ctx, s.players, existence, []lookup{{id: id}})
+	if err != nil || found[0] == nil {
+		return false, unavailableIfPassing(err)
+	}
+	if err := s.run(ctx, func(ctx context.Context) error { return s.eraseInventory(ctx, inventory.Ref{Player: id}.Mailbox()) }); err != nil {
+		return true, err
+	}
+	return true, s.runOn(ctx, s.players, func(ctx context.Context) error {
+		_, err := s.players.DeleteOne(ctx, doc("_id", id))
 		return err
 	})
-	return existed, err
 }
 
 func (s *Store) eraseInventory(ctx context.Context, ref inventory.Ref) error {

@@ -80,11 +80,12 @@ func (s *Store) create(ctx context.Context) error {
 		return err
 	}
 	expiry := mongo.IndexModel{Keys: doc(receiptExpiry, 1), Options: options.Index().SetExpireAfterSeconds(0).SetSparse(true)}
-	if _, err := s.idempotency.Indexes().CreateOne(ctx, expiry); err != nil {
-		return fmt.Errorf("create the index that expires idempotency keys: %w", err)
-	}
-	if _, err := s.trades().Indexes().CreateMany(ctx, tradeIndexes); err != nil {
-		return fmt.Errorf("create the indexes of trades: %w", err)
+	for collection, indexes := range map[*mongo.Collection][]mongo.IndexModel{
+		s.idempotency: {expiry}, s.trades(): tradeIndexes, s.jobs(): jobIndexes, s.jobResults(): {{Keys: doc("player", 1)}},
+	} {
+		if _, err := collection.Indexes().CreateMany(ctx, indexes); err != nil {
+			return fmt.Errorf("create the indexes of %s: %w", collection.Name(), err)
+		}
 	}
 	_, err = s.meta().InsertOne(ctx, bson.M{"_id": "format", "v": FormatVersion})
 	if err != nil && !mongo.IsDuplicateKeyError(err) {

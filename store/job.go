@@ -97,11 +97,6 @@ func (s *Store) CreateJob(ctx context.Context, job Job, playerIDs []string) (*Jo
 		}
 	}
 	err := s.run(ctx, func(ctx context.Context) error {
-		_, jobsErr := s.jobs().Indexes().CreateMany(ctx, jobIndexes)
-		_, resultsErr := s.jobResults().Indexes().CreateOne(ctx, mongo.IndexModel{Keys: doc("player", 1)})
-		if err := cmp.Or(jobsErr, resultsErr); err != nil {
-			return err
-		}
 		_, err := s.jobs().InsertOne(ctx, struct {
 			Job     `bson:",inline"`
 			Players []string `bson:"players,omitempty"`

@@ -41,6 +41,7 @@ func (s *Store) load(ctx context.Context, from *mongo.Collection, shape *shape, 
 	if err := ctx.Err(); err != nil {
 		return nil, unavailable(err)
 	}
+	defer startSpan(ctx, "find", from.Name())()
 	key := gateKey{from, shape.key}
 	round := func(_ context.Context, lookups []lookup) []*dataloader.Result[bson.Raw] {
 		defer s.gates.next(key)
@@ -145,6 +146,7 @@ func packCommands(lookups []lookup, results []*dataloader.Result[bson.Raw]) []co
 }
 
 func (s *Store) loadCommand(ctx context.Context, from *mongo.Collection, shape *shape, c command) {
+	s.batched("read", len(c.lookups))
 	docs, err := s.fetch(ctx, from, shape, c.lookups)
 	for i, result := range c.results {
 		switch {

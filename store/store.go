@@ -32,8 +32,9 @@ type Config struct {
 	Timeout time.Duration
 	// Log defaults to slog's default logger.
 	Log *slog.Logger
-	// Monitor, if set, sees every command.
-	Monitor *event.CommandMonitor
+	// Observer, if set, is told of commands and batches. Monitor takes its place for commands, and sees them whole.
+	Observer Observer
+	Monitor  *event.CommandMonitor
 }
 
 // Store is safe for concurrent use, and any number of them can share one database.
@@ -48,6 +49,8 @@ type Store struct {
 	players, inventories, history, idempotency *mongo.Collection
 	timeout                                    time.Duration
 	log                                        *slog.Logger
+
+	observer Observer
 
 	// lifetime ends at Close. Commands run under it, not under any one caller's context.
 	lifetime context.Context //nolint:containedctx // batches outlive their callers
@@ -67,13 +70,16 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	if config.Log == nil {
 		config.Log = slog.Default()
 	}
+	if config.Monitor == nil && config.Observer != nil {
+		config.Monitor = monitorFor(config.Observer)
+	}
 	items, playersHome, err := connectAll(config)
 	if err != nil {
 		return nil, err
 	}
 	db := items.client.Database(config.Database)
 	s := &Store{
-		deployment: items, playersHome: playersHome, db: db, timeout: config.Timeout, log: config.Log, queue: newQueue(),
+		deployment: items, playersHome: playersHome, db: db, timeout: config.Timeout, log: config.Log, observer: config.Observer, queue: newQueue(),
 		players: playersHome.client.Database(config.Database).Collection("players"), inventories: db.Collection("inventories"),
 		history: db.Collection("history"), idempotency: db.Collection("idempotency"),
 	}
@@ -136,6 +142,7 @@ func (s *Store) runOn(ctx context.Context, on *mongo.Collection, commands func(c
 
 // findAll returns the documents that match.
 func (s *Store) findAll(ctx context.Context, from *mongo.Collection, filter any, find *options.FindOptionsBuilder) (docs []bson.Raw, err error) {
+	defer startSpan(ctx, "find", from.Name())()
 	err = s.causallyOn(ctx, from, s.timeout, func(ctx context.Context) error {
 		cursor, err := from.Find(ctx, filter, find)
 		if err != nil {

@@ -148,7 +148,7 @@ func (s *Store) complete(ctx context.Context, ref inventory.Ref, v *Inventory, i
 	for i := range chosen {
 		seqs[i] = chosen[i].Seq
 	}
-	found, err := s.load(ctx, s.inventories, v.plan.Windows[index].completion, lookup{ref.Key(), string(mustMarshal(doc("seqs", seqs)))})
+	found, err := s.load(ctx, s.inventoriesFor(ctx), v.plan.Windows[index].completion, lookup{ref.Key(), string(mustMarshal(doc("seqs", seqs)))})
 	if err != nil || found == nil || integer(field(found, fieldVersion)) != v.Version() {
 		return false, err
 	}

@@ -71,6 +71,7 @@ func (s *Store) updateAll(ctx context.Context, groups []*group) error {
 		for _, r := range g.changed() {
 			models = append(models, r.update())
 		}
+		models = append(models, g.recipientGuards()...)
 	}
 	if models == nil {
 		return nil

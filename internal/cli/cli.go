@@ -10,6 +10,8 @@ import (
 	"os/signal"
 	"syscall"
 
+	"satchel/internal/telemetry"
+
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 )
@@ -25,12 +27,17 @@ type commands struct {
 	Jobs    jobCommands     `embed:""`
 	Data    dataCommands    `embed:""`
 	Cluster clusterCommands `embed:""`
+
+	Schema  schemaCommand  `cmd:"" help:"Print the GraphQL schema."`
+	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
 // console is where a command writes: results to out, progress and logs to err.
 type console struct {
 	out, err io.Writer
 	log      *slog.Logger
+	// metrics are a server's, and nil for other commands.
+	metrics *telemetry.Metrics
 }
 
 // Main runs the command line until it ends or the process is told to stop, and returns the exit code.
@@ -53,7 +60,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	parser, err := kong.New(&commands{}, kong.Name("satchel"),
 		kong.Description("A GraphQL API for game inventories and item prototypes. To try it: satchel --demo"),
 		kong.Writers(stdout, stderr), kong.Exit(func(int) { helped = true }),
-		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(console{stdout, stderr, newLog(stderr)}))
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(console{out: stdout, err: stderr, log: newLog(stderr)}))
 	if err != nil {
 		return err
 	}

@@ -87,10 +87,13 @@ func (f *databaseFlags) open(ctx context.Context, c console) (_ *backend, err er
 		}
 		uri = b.managed.URI()
 	}
-	b.Store, err = store.Open(ctx, store.Config{
+	config := store.Config{
 		URI: uri, PlayersURI: f.PlayersMongoURI, Database: f.databaseName(), ReadFromSecondaries: f.ReadFromSecondaries, Log: c.log,
-	})
-	if err != nil {
+	}
+	if c.metrics != nil {
+		config.Observer = c.metrics
+	}
+	if b.Store, err = store.Open(ctx, config); err != nil {
 		return nil, err
 	}
 	if f.Demo {

@@ -13,8 +13,8 @@ import (
 	"satchel/internal/auth"
 	"satchel/internal/httpapi"
 	"satchel/internal/jobs"
-	"satchel/internal/quietlog"
 	"satchel/internal/sample"
+	"satchel/internal/telemetry"
 	"satchel/store"
 )
 
@@ -32,6 +32,7 @@ type serveCommand struct {
 	Data        databaseFlags `embed:""`
 	Access      accessFlags   `embed:"" group:"Access"`
 	Load        loadFlags     `embed:"" group:"Load"`
+	Log         logFlags      `embed:"" group:"Logs"`
 }
 
 func (s *serveCommand) Help() string {
@@ -43,9 +44,14 @@ func (s *serveCommand) Help() string {
 }
 
 func (s *serveCommand) Run(ctx context.Context, c console) error {
-	c.log = slog.New(quietlog.New(c.log.Handler()))
-	config := httpapi.Config{Log: c.log, PlayerRate: int(s.Load.PlayerRate), MaxInFlight: int(s.Load.MaxInFlight)}
-	var err error
+	c.log, c.metrics = s.Log.logger(c.err), telemetry.NewMetrics()
+	slog.SetDefault(c.log)
+	config := httpapi.Config{Log: c.log, Metrics: c.metrics, PlayerRate: int(s.Load.PlayerRate), MaxInFlight: int(s.Load.MaxInFlight)}
+	stopTracing, err := startTracing(ctx, &config)
+	if err != nil {
+		return fmt.Errorf("start tracing: %w", err)
+	}
+	defer stopTracing()
 	if config.Authority, err = s.Data.Folder.authority(); err != nil {
 		return err
 	}
@@ -62,6 +68,9 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 		return err
 	}
 	return s.Data.with(ctx, c, func(b *backend) error {
+		if err := b.CheckImported(ctx); err != nil {
+			return err
+		}
 		if err := b.SetRetention(ctx, time.Duration(s.HistoryDays)*24*time.Hour); err != nil {
 			return fmt.Errorf("set the history's retention: %w", err)
 		}
@@ -96,6 +105,7 @@ func (s *serveCommand) announce(c console, b *backend, authority *auth.Authority
 	}
 	// Output that is not a terminal is likely to be kept in a log, where a token does not belong.
 	if !s.Data.Demo && !isTerminal(c.out) {
+		c.printf("  Dashboard:   %s/\n", address)
 		c.printf("  Playground:  %s/playground (sign in with: satchel token --role admin)\n", address)
 		return nil
 	}
@@ -103,6 +113,7 @@ func (s *serveCommand) announce(c console, b *backend, authority *auth.Authority
 	if err != nil {
 		return err
 	}
+	c.printf("  Dashboard:   %s/#token=%s\n", address, token)
 	c.printf("  Playground:  %s/playground#token=%s\n\n", address, token)
 	query := `{ prototypes(first: 3) { totalCount nodes { id name } } }`
 	if s.Data.Demo {

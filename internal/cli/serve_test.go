@@ -29,6 +29,7 @@ func TestDemoStartsFromNothingAndKeepsItsData(t *testing.T) {
 	equal(t, first.banner, fmt.Sprintf(`Satchel is serving %[1]s/graphql
   Data:        %[2]s (database satchel_demo)
   Catalog:     33 prototypes
+  Dashboard:   %[1]s/#token=%[3]s
   Playground:  %[1]s/playground#token=%[3]s
 `, first.url, filepath.Join(sh.dir, "satchel-data"), token))
 	status, _ := send(t, http.MethodGet, first.url+"/playground", "")
@@ -61,6 +62,7 @@ func TestWithoutDemoNothingIsSeededAndNoTokenIsLogged(t *testing.T) {
 	equal(t, s.stop(syscall.SIGTERM), fmt.Sprintf(`Satchel is serving %[1]s/graphql
   Data:        the database %[2]s at --mongo-uri
   Catalog:     0 prototypes
+  Dashboard:   %[1]s/
   Playground:  %[1]s/playground (sign in with: satchel token --role admin)
 `, s.url, database))
 }

@@ -15,6 +15,7 @@ import (
 
 	"satchel/internal/auth"
 	"satchel/internal/fault"
+	"satchel/internal/telemetry"
 	"satchel/resolvers"
 )
 
@@ -46,8 +47,9 @@ type statusError struct {
 }
 
 func (g *graphQL) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	ctx := telemetry.Identify(w, r)
 	if r.Method == http.MethodGet && strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
-		g.serveSocket(w, r)
+		g.serveSocket(w, r.WithContext(ctx))
 		return
 	}
 	mediaType := jsonType
@@ -55,7 +57,9 @@ func (g *graphQL) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		mediaType = responseType
 	}
 	w.Header()["Content-Type"] = []string{mediaType + "; charset=utf-8"}
-	status, response := g.answer(w, r)
+	ctx, noted := g.begin(ctx, r)
+	status, response := g.answer(ctx, w, r, &noted)
+	g.record(ctx, &noted, response)
 	switch {
 	case response == nil:
 		return // The client has gone, or was sent events.
@@ -67,12 +71,13 @@ func (g *graphQL) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	writeResponse(w, status, response)
 }
 
-func (g *graphQL) answer(w http.ResponseWriter, r *http.Request) (int, *graphql.Response) {
+func (g *graphQL) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, noted *exchange) (int, *graphql.Response) {
 	caller, err := authenticate(g.Authority, r.Header.Get("Authorization"))
 	if err != nil {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		return refuse(statusError{http.StatusUnauthorized, err})
 	}
+	noted.caller = caller
 	if err := g.admission.consider(caller); err != nil {
 		return refuse(err)
 	}
@@ -80,8 +85,8 @@ func (g *graphQL) answer(w http.ResponseWriter, r *http.Request) (int, *graphql.
 	if err != nil {
 		return refuse(err)
 	}
-	ctx := graphql.StartOperationTrace(auth.WithCaller(r.Context(), caller))
-	if r.Method == http.MethodPost && strings.Contains(r.Header.Get("Accept"), eventsType) {
+	ctx = graphql.StartOperationTrace(auth.WithCaller(ctx, caller))
+	if wantsEvents(r) {
 		return g.serveEvents(ctx, w, params)
 	}
 	// Only now, so that a client who sends slowly holds no place.
@@ -102,6 +107,9 @@ func (g *graphQL) answer(w http.ResponseWriter, r *http.Request) (int, *graphql.
 		w.Header().Set("Allow", http.MethodPost)
 		return refuse(statusError{http.StatusMethodNotAllowed, fault.Invalid("a mutation must be sent with POST")})
 	}
+	noted.operation = operation.Operation
+	ctx, cancel := g.Store.WithDeadline(ctx)
+	defer cancel()
 	next, ctx := g.exec.DispatchOperation(ctx, operation)
 	return http.StatusOK, next(ctx)
 }
@@ -113,6 +121,10 @@ func (g *graphQL) prepare(ctx context.Context, params *graphql.RawParams) (*grap
 		return operation, g.exec.DispatchError(graphql.WithOperationContext(ctx, operation), problems[:min(len(problems), maxProblems)])
 	}
 	return operation, nil
+}
+
+func wantsEvents(r *http.Request) bool {
+	return r.Method == http.MethodPost && strings.Contains(r.Header.Get("Accept"), eventsType)
 }
 
 func isSubscription(operation *graphql.OperationContext) bool {

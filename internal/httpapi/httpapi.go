@@ -12,11 +12,13 @@ import (
 	"time"
 
 	"github.com/rs/cors"
+	"go.opentelemetry.io/otel/trace"
 
 	"satchel/admin"
 	"satchel/internal/auth"
 	"satchel/internal/livecatalog"
 	"satchel/internal/playground"
+	"satchel/internal/telemetry"
 	"satchel/resolvers"
 	"satchel/store"
 )
@@ -29,6 +31,9 @@ type Config struct {
 	Catalogs  livecatalog.Source
 	Authority *auth.Authority
 	Log       *slog.Logger
+	// Metrics default to new ones. Tracer is nil unless traces are exported.
+	Metrics *telemetry.Metrics
+	Tracer  trace.Tracer
 
 	// Origins are the other sites whose pages may call the API, such as https://*.example.com.
 	Origins []string
@@ -55,13 +60,16 @@ func (a *API) EndStreams() { a.streams.end() }
 // New returns the API.
 func New(config Config) *API {
 	config.StreamTimeout = cmp.Or(config.StreamTimeout, DefaultStreamTimeout)
+	if config.Metrics == nil {
+		config.Metrics = telemetry.NewMetrics()
+	}
 	routes, streams := http.NewServeMux(), newStreams()
 	exec := resolvers.NewExecutor(config.Store, config.Catalogs, config.Log)
 	exec.PlayerOperations = config.PlayerOperations
-	var api http.Handler = &graphQL{config, exec, newAdmission(config), streams}
+	api := compressing(&graphQL{config, exec, newAdmission(config), streams})
 	if len(config.Origins) > 0 {
 		api = cors.New(cors.Options{
-			AllowedOrigins: config.Origins, AllowedHeaders: []string{"*"}, ExposedHeaders: []string{"Retry-After"},
+			AllowedOrigins: config.Origins, AllowedHeaders: []string{"*"}, ExposedHeaders: []string{"Retry-After", telemetry.RequestIDHeader},
 			MaxAge: int(time.Hour.Seconds()),
 		}).Handler(api)
 		routes.Handle("OPTIONS /graphql", api)
@@ -80,6 +88,7 @@ func New(config Config) *API {
 	})
 	playground.Mount(routes)
 	admin.Mount(routes)
+	routes.Handle("GET /metrics", only(config.Authority, config.Metrics, auth.Support, auth.Server, auth.Admin))
 	routes.Handle("GET /debug/pprof/", only(config.Authority, http.HandlerFunc(pprof.Index), auth.Admin))
 	routes.Handle("GET /debug/pprof/profile", only(config.Authority, http.HandlerFunc(pprof.Profile), auth.Admin))
 	return &API{routes, streams}

@@ -71,6 +71,8 @@ type Receipt struct {
 	Replayed bool
 	// Planned are the trades as the request left them, unless it was replayed.
 	Planned []*inventory.Trade
+	// Others are the changes that Links names, unless it was replayed.
+	Others []*inventory.Change
 }
 
 // ItemCount returns the slots in use after the change.
