@@ -123,8 +123,8 @@ func (a *inventoryAudit) checkPlayer(ctx context.Context) error {
 func (a *inventoryAudit) checkHistory(ctx context.Context, recent [][]byte) error {
 	r := a.record
 	history := &History{
-		Version: a.state.Version, ErasedAt: r.erasedAt, store: a.Store, ref: r.ref, origin: r.origin,
-		query: HistoryQuery{After: r.erasedAt, Through: a.state.Version}, recent: recent, archived: r.archived,
+		Version: a.state.Version, ErasedAt: r.before.ErasedAt, store: a.Store, ref: r.ref, origin: r.origin,
+		query: HistoryQuery{After: r.before.ErasedAt, Through: a.state.Version}, recent: recent, archived: r.archived,
 	}
 	snapshot, next, unbroken := a.state.Snapshot(), a.state.Version, true
 	for change, err := range history.Changes(ctx) {
@@ -148,8 +148,8 @@ func (a *inventoryAudit) checkHistory(ctx context.Context, recent [][]byte) erro
 			}
 		}
 	}
-	if next > r.erasedAt {
-		a.checkGap(r.erasedAt+1, next, time.Time{})
+	if next > r.before.ErasedAt {
+		a.checkGap(r.before.ErasedAt+1, next, time.Time{})
 	} else if unbroken {
 		a.checkBeginning(snapshot)
 	}
@@ -179,7 +179,7 @@ func (a *inventoryAudit) rewindCounters(change *inventory.Change) {
 // checkBeginning allows only what a seeding leaves: items numbered from 1, at version 0.
 func (a *inventoryAudit) checkBeginning(first *inventory.Snapshot) {
 	for i, item := range first.Items() {
-		if a.record.erasedAt > 0 || item.Seq != int64(i+1) || item.ID != a.record.origin.ID(item.Seq) {
+		if a.record.before.ErasedAt > 0 || item.Seq != int64(i+1) || item.ID != a.record.origin.ID(item.Seq) {
 			a.differ("no change accounts for the item %s, or for one missing before it", item.ID)
 			break
 		}

@@ -20,7 +20,7 @@ func release() string {
 
 type versionCommand struct{}
 
-func (versionCommand) Help() string { return "Example:\n\n    satchel version" }
+func (versionCommand) Help() string { return example("version") }
 
 func (versionCommand) Run(c console) error {
 	c.printf("satchel %s, stored format %d, %s %s/%s\n", release(), store.FormatVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH)
@@ -29,7 +29,7 @@ func (versionCommand) Run(c console) error {
 
 type schemaCommand struct{}
 
-func (schemaCommand) Help() string { return "Example:\n\n    satchel schema > satchel.graphqls" }
+func (schemaCommand) Help() string { return example("schema > satchel.graphqls") }
 
 func (schemaCommand) Run(c console) error {
 	c.printf("%s", resolvers.Schema().Query.Position.Src.Input)

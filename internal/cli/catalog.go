@@ -77,6 +77,10 @@ type publishCommand struct {
 	Flags publishFlags `embed:""`
 }
 
+func (*publishCommand) Help() string {
+	return example("catalog publish ./catalog --note \"Winter event\"")
+}
+
 func (p *publishCommand) Run(ctx context.Context, c console) error {
 	catalog, err := prototypes.Load(p.Path)
 	if err != nil {
@@ -95,6 +99,8 @@ type rollbackCommand struct {
 	Revision int          `arg:"" optional:"" help:"The revision to go back to (default: the one before the newest)."`
 	Flags    publishFlags `embed:""`
 }
+
+func (*rollbackCommand) Help() string { return example("catalog rollback 7") }
 
 func (r *rollbackCommand) Run(ctx context.Context, c console) error {
 	return r.Flags.Data.withRevisions(ctx, c, func(_ *backend, revisions *livecatalog.Database) error {
@@ -116,6 +122,8 @@ type diffCommand struct {
 	Revision int           `placeholder:"N" help:"Compare with this revision (default: the newest)."`
 	Data     databaseFlags `embed:""`
 }
+
+func (*diffCommand) Help() string { return example("catalog diff ./catalog") }
 
 func (d *diffCommand) Run(ctx context.Context, c console) error {
 	catalog, err := prototypes.Load(d.Path)
@@ -140,6 +148,8 @@ type exportCommand struct {
 	Data     databaseFlags `embed:""`
 }
 
+func (*exportCommand) Help() string { return example("catalog export > catalog.json") }
+
 func (e *exportCommand) Run(ctx context.Context, c console) error {
 	return e.Data.withRevisions(ctx, c, func(_ *backend, revisions *livecatalog.Database) error {
 		if revisions.Status().Revision == 0 {
@@ -157,6 +167,8 @@ type revisionsCommand struct {
 	Limit int           `default:"20" help:"How many to list."`
 	Data  databaseFlags `embed:""`
 }
+
+func (*revisionsCommand) Help() string { return example("catalog revisions --limit 5") }
 
 func (r *revisionsCommand) Run(ctx context.Context, c console) error {
 	if r.Limit < 1 {

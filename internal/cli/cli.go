@@ -82,3 +82,5 @@ func isTerminal(stream any) bool {
 }
 
 func (c console) printf(format string, args ...any) { _, _ = fmt.Fprintf(c.out, format, args...) }
+
+func example(arguments string) string { return "Example:\n\n    satchel " + arguments }

@@ -49,6 +49,12 @@ func TestOnlyMarkedReadsSeeASecondaryThatIsBehind(t *testing.T) {
 	rig.Check(t, err)
 	equal(t, "the state that changes are planned on", state.Version, int64(2))
 
+	server.Expect(`{
+		behind: inventory(playerId: "ann") { balance(currency: "gold") }
+		caughtUp: inventory(playerId: "ann", minVersion: 2) { balance(currency: "gold") }
+		player(id: "ann") { inventory(minVersion: 2) { version } }
+	}`, `{"behind": {"balance": 1}, "caughtUp": {"balance": 2}, "player": {"inventory": {"version": 2}}}`)
+
 	// The secondary has neither the second key nor the second coin.
 	pay(server, "ann", 2)
 	server.Expect(`mutation { adjustBalance(playerId: "ann", input: {currency: "gold", amount: -2}) {
