@@ -9,7 +9,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -17,10 +16,6 @@ import (
 )
 
 const (
-	snapshotWindow = "minSnapshotHistoryWindowInSeconds"
-	// dumpWindow is how long one export can take on a server that lets it keep its snapshot.
-	dumpWindow = 6 * time.Hour
-
 	codeSnapshotTooOld      = 239
 	codeSnapshotUnavailable = 246
 )
@@ -135,7 +130,7 @@ func (s *Store) dump(ctx context.Context, session *mongo.Session, to io.Writer, 
 func (s *Store) eachDumped(ctx context.Context, from *mongo.Collection, visit func(bson.Raw) error) error {
 	match := doc()
 	if from.Name() == s.meta().Name() {
-		match = doc("_id", doc("$ne", restoreMarkID))
+		match = doc("_id", doc("$nin", bson.A{restoreMarkID, windowMarkID}))
 	}
 	cursor, err := from.Find(ctx, match, options.Find().SetSort(doc("_id", 1)))
 	if err != nil {
@@ -165,35 +160,3 @@ func (s *Store) dumpedCollections(ctx context.Context) ([]*mongo.Collection, err
 }
 
 func isSystemCollection(name string) bool { return strings.HasPrefix(name, "system.") }
-
-// keepSnapshots has MongoDB keep old versions of documents until release is called.
-func (s *Store) keepSnapshots(ctx context.Context) (release func() error) {
-	// An interrupt must not lose the answer that says what to put back.
-	command := func(command bson.D) (bson.Raw, error) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.timeout)
-		defer cancel()
-		return s.client.Database("admin").RunCommand(ctx, command).Raw()
-	}
-	nothing, wanted := func() error { return nil }, int64(dumpWindow.Seconds())
-	reply, err := command(doc("getParameter", 1, snapshotWindow, 1))
-	was := integer(field(reply, snapshotWindow))
-	if was == wanted {
-		s.log.Warn("another export is running, or one was killed and left this setting raised", "setting", snapshotWindow, "seconds", was)
-	}
-	if was >= wanted {
-		return nothing
-	}
-	if err == nil {
-		_, err = command(doc("setParameter", 1, snapshotWindow, wanted))
-	}
-	if err != nil {
-		s.log.Warn("MongoDB did not let this setting be raised, so the export must end within it", "setting", snapshotWindow, "error", err)
-		return nothing
-	}
-	return func() error {
-		if _, err := command(doc("setParameter", 1, snapshotWindow, was)); err != nil {
-			return fmt.Errorf("put MongoDB's %s back to %d: %w", snapshotWindow, was, err)
-		}
-		return nil
-	}
-}

@@ -71,6 +71,9 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 		if err := b.CheckImported(ctx); err != nil {
 			return err
 		}
+		if err := b.TidyAfterExport(ctx); err != nil {
+			c.log.Warn("could not tidy up after an export that was killed", "error", err)
+		}
 		if err := b.SetRetention(ctx, time.Duration(s.HistoryDays)*24*time.Hour); err != nil {
 			return fmt.Errorf("set the history's retention: %w", err)
 		}
