@@ -26,6 +26,16 @@ func (f databaseFlags) withStore(ctx context.Context, c console, work func(*stor
 	return f.with(ctx, c, func(b *backend) error { return work(b.Store) })
 }
 
+// withWhole refuses a database that is half imported, where work would miss players or be undone.
+func (f *databaseFlags) withWhole(ctx context.Context, c console, work func(*backend) error) error {
+	return f.with(ctx, c, func(b *backend) error {
+		if err := b.CheckImported(ctx); err != nil {
+			return err
+		}
+		return work(b)
+	})
+}
+
 type dumpCommand struct {
 	File          string        `arg:"" optional:"" help:"Where to write it (default: standard output)."`
 	WritesStopped bool          `help:"Say that nothing is writing, which a standalone MongoDB needs."`

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"sync"
@@ -11,6 +13,7 @@ import (
 
 	"satchel/internal/fault"
 	"satchel/internal/jobs"
+	"satchel/internal/table"
 	"satchel/store"
 )
 
@@ -47,8 +50,16 @@ func (f *audienceFlags) ids() ([]string, error) {
 	if f.PlayersFile == nil {
 		return f.Player, nil
 	}
-	text, err := os.ReadFile(*f.PlayersFile)
-	lines := strings.FieldsFunc(strings.TrimPrefix(string(text), "\ufeff"), func(r rune) bool { return r == '\n' || r == '\r' })
+	saved, err := os.ReadFile(*f.PlayersFile)
+	if err != nil {
+		return nil, err
+	}
+	decoded, err := table.Decode(bytes.NewReader(saved), "")
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", *f.PlayersFile, err)
+	}
+	text, err := io.ReadAll(decoded)
+	lines := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
 	return append(append([]string{}, f.Player...), lines...), err
 }
 
@@ -64,10 +75,14 @@ func (f *startFlags) start(ctx context.Context, c console, order jobs.Order, aud
 	if order.PlayerIDs, err = audience.ids(); err != nil {
 		return err
 	}
-	return f.Data.with(ctx, c, func(b *backend) error {
+	return f.Data.withWhole(ctx, c, func(b *backend) error {
 		job, err := jobs.Start(ctx, b.Store, b.Current(), order)
 		if err != nil {
 			return err
+		}
+		// Not a refusal, since players can hold what has left the catalog.
+		if id := job.PrototypeID; id != "" && b.Current().Find(id) == nil {
+			_, _ = fmt.Fprintf(c.err, "The catalog has no prototype %q: if nobody holds it, check its spelling.\n", id)
 		}
 		if f.Detach {
 			c.printf("%s\n", job.ID)

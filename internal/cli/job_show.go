@@ -26,7 +26,7 @@ type jobListCommand struct {
 func (*jobListCommand) Help() string { return "Examples:\n\n    satchel job list --limit 5 --demo" }
 
 func (l *jobListCommand) Run(ctx context.Context, c console) error {
-	return l.Data.with(ctx, c, func(b *backend) error {
+	return l.Data.withWhole(ctx, c, func(b *backend) error {
 		found, err := b.Jobs(ctx, "", nil, int(l.Limit))
 		if err != nil {
 			return err
@@ -52,7 +52,7 @@ func (*jobShowCommand) Help() string {
 }
 
 func (s *jobShowCommand) Run(ctx context.Context, c console) error {
-	return s.Data.with(ctx, c, func(b *backend) error {
+	return s.Data.withWhole(ctx, c, func(b *backend) error {
 		job, err := findJob(ctx, b, s.ID)
 		switch {
 		case err != nil:
@@ -74,7 +74,7 @@ func (*jobCancelCommand) Help() string {
 }
 
 func (s *jobCancelCommand) Run(ctx context.Context, c console) error {
-	return s.Data.with(ctx, c, func(b *backend) error {
+	return s.Data.withWhole(ctx, c, func(b *backend) error {
 		job, err := b.CancelJob(ctx, s.ID)
 		if err == nil {
 			printJobSummary(c, job)

@@ -24,7 +24,7 @@ func (*playerExportCommand) Help() string {
 }
 
 func (e *playerExportCommand) Run(ctx context.Context, c console) error {
-	return e.Data.with(ctx, c, func(b *backend) error {
+	return e.Data.withWhole(ctx, c, func(b *backend) error {
 		return playerdata.Export(ctx, b.Store, e.ID, c.out, jsontext.WithIndent("  "))
 	})
 }
@@ -39,7 +39,7 @@ func (*playerEraseCommand) Help() string {
 }
 
 func (e *playerEraseCommand) Run(ctx context.Context, c console) error {
-	return e.Data.with(ctx, c, func(b *backend) error {
+	return e.Data.withWhole(ctx, c, func(b *backend) error {
 		existed, err := b.ErasePlayer(ctx, e.ID, b.Current())
 		if err == nil && !existed {
 			return fmt.Errorf("there is no player %q in %s", e.ID, e.Data.location())

@@ -37,15 +37,9 @@ type Order struct {
 
 // Apply orders operations on one container of each player.
 func Apply(operations []inventory.Operation, container, reason string) Order {
-	var names []string
-	for _, operation := range operations {
-		if !slices.Contains(names, operation.Name()) {
-			names = append(names, operation.Name())
-		}
-	}
 	return Order{operations: operations, job: store.Job{
 		Kind: store.ApplyJob, Container: container, Reason: reason,
-		Description: fmt.Sprintf("Apply %s to %s", strings.Join(names, ", "), container),
+		Description: describeAll(operations) + " in " + container,
 	}}
 }
 

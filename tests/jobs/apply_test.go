@@ -97,7 +97,7 @@ func TestFailuresAreReportedAndPaged(t *testing.T) {
 	id := w.start(`startApplyJob(input: {reason: "Gift", playerIds: ["ghost", "ann", "$full", "ann"],
 		operations: [{grantItem: {prototypeId: "sword", attributes: {big: 9007199254740993, deep: [{x: 1.5}]}}}]})`)
 	w.finished(id, counts+" description").Is(
-		`{"r": {"status": "DONE", "total": 3, "processed": 3, "changed": 1, "failed": 2, "description": "Apply grantItem to bag: Gift"}}`)
+		`{"r": {"status": "DONE", "total": 3, "processed": 3, "changed": 1, "failed": 2, "description": "Grant 1 sword in bag: Gift"}}`)
 	cursor := w.job(id, "results(first: 1) { pageInfo { endCursor } }").Text("r.results.pageInfo.endCursor")
 	w.job(id, `a: results(first: 1) { nodes { playerId container code quantity } pageInfo { hasNextPage } }
 		b: results(after: "`+cursor+`") { nodes { playerId code message } pageInfo { hasNextPage } }`).Is(`{"r": {

@@ -78,8 +78,12 @@ func TestCommandsWithNoServer(t *testing.T) {
 	if err := os.WriteFile(empty, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
+	utf16 := filepath.Join(t.TempDir(), "powershell.txt")
+	if err := os.WriteFile(utf16, []byte("\xff\xfea\x00n\x00n\x00\r\x00\n\x00"), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	grant := []string{"job", "apply", `[{"grantItem": {"prototypeId": "coin"}}]`, "--reason", "Gift"}
-	const granted = "Job ID: \"Apply grantItem to bag: Gift\"\nDONE: 2 of 2 players, "
+	const granted = "Job ID: \"Grant 1 coin in bag: Gift\"\nDONE: 2 of 2 players, "
 	waiting := w.start(payAll)
 	for _, row := range []struct {
 		words []string
@@ -93,13 +97,14 @@ func TestCommandsWithNoServer(t *testing.T) {
 		{[]string{"job", "apply", `[{"grant": {}}]`, "--reason", "r"}, `error: there is no operation "grant"`},
 		{[]string{"job", "replace", "axe", "sword"}, "Job ID: \"Replace axe with sword\"\nDONE: 2 of 2 players, 2 changed, 0 failed\n"},
 		{[]string{"job", "holders", "coin"}, "Job ID: \"Find who holds coin\"\nDONE: 2 of 2 players, 2 found\nann\tbag\t1\nb,ob\tbag\t2\n"},
+		{[]string{"job", "holders", "coin", "--players-file", utf16}, "Job ID: \"Find who holds coin\"\nDONE: 1 of 1 players, 1 found\nann\tbag\t1\n"},
 		{[]string{"job", "census"}, "Job ID: \"Count items and currency\"\nDONE: 2 of 2 players\n2 inventories hold 5 items in 4 stacks\n\n" +
 			"currency\tamount\ngems\t0\ngold\t0\n\nprototype\tquantity\tstacks\tholders\ncoin\t3\t2\t2\nsword\t2\t2\t2\n"},
 		{[]string{"job", "list", "--limit", "1"}, "ID                    STARTED               STATUS  PLAYERS  FAILED  DESCRIPTION\n" +
 			"ID  TIME  DONE    2 of 2   0       \"Count items and currency\"\n"},
 		{[]string{"job", "census", "--detach"}, "ID\n"},
-		{[]string{"job", "show", waiting}, "Job ID: \"Apply adjustBalance to bag: Outage\"\nWAITING: 0 of 2 players, 0 changed, 0 failed\n"},
-		{[]string{"job", "cancel", waiting}, "Job ID: \"Apply adjustBalance to bag: Outage\"\nCANCELLED: 0 of 2 players, 0 changed, 0 failed\n"},
+		{[]string{"job", "show", waiting}, "Job ID: \"Add 10 gold in bag: Outage\"\nWAITING: 0 of 2 players, 0 changed, 0 failed\n"},
+		{[]string{"job", "cancel", waiting}, "Job ID: \"Add 10 gold in bag: Outage\"\nCANCELLED: 0 of 2 players, 0 changed, 0 failed\n"},
 		{[]string{"job", "show", "none"}, `error: there is no job "none"`},
 		{[]string{"player", "erase", "ann"}, "Erased the player \"ann\".\n"},
 		{[]string{"player", "export", "ann"}, `error: there is no player "ann"; createPlayer makes one`},
