@@ -108,10 +108,15 @@ func (g *graphQL) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 		return refuse(statusError{http.StatusMethodNotAllowed, fault.Invalid("a mutation must be sent with POST")})
 	}
 	noted.operation = operation.Operation
+	return http.StatusOK, g.execute(ctx, operation)
+}
+
+// execute runs a query or mutation, whose fields share one deadline.
+func (g *graphQL) execute(ctx context.Context, operation *graphql.OperationContext) *graphql.Response {
 	ctx, cancel := g.Store.WithDeadline(ctx)
 	defer cancel()
 	next, ctx := g.exec.DispatchOperation(ctx, operation)
-	return http.StatusOK, next(ctx)
+	return next(ctx)
 }
 
 // prepare parses and checks an operation, and returns the response that refuses it, if any.

@@ -4,6 +4,7 @@ import (
 	"io"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 
@@ -63,4 +64,20 @@ func TestSubscriptionOutlastsAnOutage(t *testing.T) {
 	proxy.Up()
 	same(t, changes.data(t), atVersion(2))
 	same(t, changes.data(t), atVersion(3))
+}
+
+func TestFieldsOnAStreamShareOneDeadline(t *testing.T) {
+	overBothTransports(t, func(t *testing.T, open opener) {
+		direct := withAnn(t, apitest.Config{})
+		proxy, config := dbproxy.New(t, direct.URI), direct.Config
+		config.URI, config.Timeout = proxy.URI(), 3*time.Second
+		server := apitest.Start(t, config)
+		for range 10 { // The store sends an unanswered update again.
+			defer proxy.HoldCommand(dbproxy.Command("update", "inventories")).Release()
+		}
+		open(t, server, server.Admin().Token, `mutation {
+			grantItem(playerId: "ann", input: {prototypeId: "sword"}) { version }
+			createPlayer(id: "late") { id } }`).endsWith(t, fault.Unavailable, "")
+		direct.Admin().Do(`{ player(id: "late") { id } }`, nil).Is(`{"player": null}`)
+	})
 }

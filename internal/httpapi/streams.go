@@ -74,8 +74,7 @@ func (g *graphQL) start(ctx context.Context, operation *graphql.OperationContext
 	}
 	defer g.admission.leave()
 	if !isSubscription(operation) {
-		next, ctx := g.exec.DispatchOperation(ctx, operation)
-		return graphql.OneShot(next(ctx)), ctx
+		return graphql.OneShot(g.execute(ctx, operation)), ctx
 	}
 	release, err := g.admission.subscriptions.take(auth.CallerOf(ctx))
 	if err != nil {
