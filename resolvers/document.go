@@ -32,6 +32,8 @@ type facts struct {
 	// worstCost holds whatever the variables and the catalog are.
 	worstCost int64
 	aliases   int
+	// repeated counts the uses of variables that have several.
+	repeated map[string]int
 	// required are the uses of variables that must not be null.
 	required []*ast.Value
 	// selectionVariables can change what is selected below a root field.
@@ -59,7 +61,7 @@ func parseDocument(query string) (*document, gqlerror.List) {
 		d.operations[operation] = sync.OnceValue(func() *facts {
 			uses := walkVariables(operation).uses
 			return &facts{
-				worstCost: pricer{}.operation(operation), aliases: aliases[i],
+				worstCost: pricer{}.operation(operation), aliases: aliases[i], repeated: repeatedVariables(operation),
 				required: requiredVariables(uses), selectionVariables: selectionVariables(uses),
 				signature: sync.OnceValue(func() signature { return signatureOf(operation) }),
 			}

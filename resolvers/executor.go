@@ -122,6 +122,9 @@ func (e *Executor) check(ctx context.Context, operation *graphql.OperationContex
 			return fault.Limit("a query's cost is at most %d, and this one's is %d or more; ask for smaller pages or fewer fields", MaxCost, cost)
 		}
 	}
+	if err := checkRepeats(known.repeated, operation.Variables); err != nil {
+		return err
+	}
 	return checkNulls(known.required, operation.Variables)
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -153,4 +154,23 @@ func TestOrigins(t *testing.T) {
 	same(t, allows(open, "https://eu.game.example.other.example"), [2]bool{})
 	same(t, allows(closed, "https://eu.game.example"), [2]bool{})
 	same(t, allows(closed, closed.URL), [2]bool{false, true})
+}
+
+func TestALargeVariableCannotBeRepeatedWithoutBound(t *testing.T) {
+	t.Parallel()
+	server := withAnn(t, apitest.Config{})
+	// As JSON this is 103,001 bytes, so 40 repeats fit in 4 MiB and 41 do not.
+	ids := apitest.Vars{"ids": slices.Repeat([]string{strings.Repeat("x", 100)}, 1000)}
+	const page = `items(where: {prototype: {ids: $ids}}) { totalCount }`
+	for _, form := range []struct{ selection, fragment string }{
+		{page, ""},
+		{"... { " + page + " }", ""},
+		{"...Page", "fragment Page on Inventory { " + page + " }"},
+	} {
+		query := func(uses int) string {
+			return "query($ids: [ID!]) {" + numbered(uses, `a%[1]d: inventory(playerId: "ann") { `+form.selection+" }") + "}" + form.fragment
+		}
+		same(t, len(server.Admin().Do(query(41), ids).Errors), 0)
+		server.Admin().Do(query(42), ids).Refused(fault.LimitExceeded, "repeated uses of variables")
+	}
 }
