@@ -95,6 +95,14 @@ test("charts each census", async (t) => {
   await shows(page.getByRole("group", { name: "Gold" }).locator("small"), ["+5,000 since the last"]);
 });
 
+test("a second press of New job, before its dialog appears, opens no other", async (t) => {
+  const page = await site.open(t, "jobs");
+  await page.getByRole("button", { name: "New job" }).evaluate((/** @type {HTMLElement} */ button) => [button.click(), button.click()]);
+  await page.getByLabel("What to do").selectOption("Give currency");
+  await page.getByLabel("Amount").waitFor();
+  await shows(page.locator("dialog h2"), ["New job"]);
+});
+
 test("runs every example in the console, and explains to admins only", async (t) => {
   const page = await site.open(t, "console");
   const answer = async (on) => JSON.parse(await on.locator(".output pre").first().textContent());

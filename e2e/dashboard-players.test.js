@@ -178,6 +178,16 @@ test("tells history in plain words, undoes a change, and restores what it previe
   await submit(page, "Restore");
   await shows(sentences(page), ["Restored to version 1", "Added 1 gold", "Undid change 2", ...story]);
   await shows(goldShown(page), ["100"]);
+  await shows(page.locator(".timeline > li > .row > :last-child"), ["Undo", ...[7, 7, 7, 7, 5].map((version) => `Undone by change ${version}`), "Undo"]);
+});
+
+test("previews both sides of an undone transfer", async (t) => {
+  await site.apply("payee", gold(1));
+  await site.apply("payer", gold(10));
+  await site.apply("payer", { transfer: { toPlayerId: "payee", currencies: [{ currency: "gold", amount: 4 }] } });
+  const page = await site.open(t, "players/payer/history");
+  await press(page.locator(".timeline > li", { hasText: "Sent" }), "Undo");
+  await shows(page.locator(".preview > *"), ["What will change", "Gold 6 → 10", "Also in payee's bag", "Gold 5 → 1"]);
 });
 
 test("has words for the economy's operations", async (t) => {

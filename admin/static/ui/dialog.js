@@ -32,9 +32,10 @@ export function openDialog({ title, body, action, danger, submit }) {
       toast(await submit(key));
       dialog.close();
     } catch (error) {
-      const advice = hasCode(error, "UNAVAILABLE") && h("p", {}, "It may have gone through. Send it again from this dialog to make sure.");
+      const unsure = hasCode(error, "UNAVAILABLE");
+      const advice = unsure && h("p", {}, "It may have gone through. Send it again from this dialog to make sure.");
       if (dialog.open) fill(problem, notice("bad", messageOf(error), advice));
-      else toast(messageOf(error));
+      else toast(`${messageOf(error)}${unsure ? " It may have gone through." : ""}`);
     }
     confirm.ariaDisabled = null;
   }

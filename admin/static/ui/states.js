@@ -18,10 +18,18 @@ export const failure = (error, retry) =>
   h("div", { class: "state failed", role: "alert" }, icon("alert"), h("strong", {}, "This could not be loaded"), h("p", {}, messageOf(error)), button("Try again", retry));
 
 /**
- * Runs an action that has no dialog, and reports its failure.
- * @type {(action: () => Promise<unknown>) => () => Promise<unknown>}
+ * Runs an action that has no dialog, and reports its failure. A press while it runs is ignored.
+ * @type {(action: () => Promise<unknown>) => () => Promise<void>}
  */
-export const reported = (action) => () => action().catch((error) => toast(messageOf(error)));
+export function reported(action) {
+  let busy = false;
+  return async () => {
+    if (busy) return;
+    busy = true;
+    await action().catch((error) => toast(messageOf(error)));
+    busy = false;
+  };
+}
 
 /**
  * A region that shows what `draw` resolves to, or its failure. On a reload the old content stays
@@ -58,11 +66,9 @@ export async function paged(load, draw, whenEmpty) {
   let { rows, next } = await load();
   if (!rows.length) return whenEmpty;
   const list = div("", draw(rows));
-  let busy = false;
   const more = div("more", button("Show more", reported(async () => {
-    if (busy || !next) return;
-    busy = true;
-    const page = await load(next).finally(() => (busy = false));
+    if (!next) return;
+    const page = await load(next);
     [rows, next] = [[...rows, ...page.rows], page.next];
     fill(list, draw(rows));
     more.hidden = !next;

@@ -5,7 +5,7 @@ import { address, remember } from "../../lib/router.js";
 import { input } from "../../ui/fields.js";
 import { icon } from "../../ui/icons.js";
 import { empty, pageInfo, pageOf, paged, region } from "../../ui/states.js";
-import { button, card, link } from "../../ui/widgets.js";
+import { badge, button, card, link } from "../../ui/widgets.js";
 import { effects } from "./effects.js";
 import { restore, restoreToTime, undo } from "./undo.js";
 import { changeFields, gain, sentence, stackOf } from "./words.js";
@@ -18,13 +18,24 @@ const pageSize = 20;
 const trailLength = 50;
 
 /** @param {Change} change */
-function marker({ operations, items, balances }) {
+const isUndo = ({ operations }) => operations.some(({ name }) => name === "revertChange" || name === "restore");
+
+/** @param {Change} change */
+function marker(change) {
+  const { items, balances } = change;
   const directions = new Set([...items.map(gain), ...balances.map(({ before, after }) => after - before)].map(Math.sign));
-  if (operations.some(({ name }) => name === "revertChange" || name === "restore")) return span("marker warn", icon("undo"));
+  if (isUndo(change)) return span("marker warn", icon("undo"));
   if (directions.has(1) && directions.has(-1)) return span("marker", icon("move"));
   if (directions.has(1)) return span("marker good", icon("plus"));
   return directions.has(-1) ? span("marker bad", icon("minus")) : span("marker", icon("edit"));
 }
+
+/**
+ * Whether a change undid an earlier version of the same inventory.
+ * @type {(change: Change, version: number) => boolean}
+ */
+const undoes = (change, version) => change.version > version && change.operations.some(({ name, subject }) =>
+  subject && (name === "revertChange" ? Number(subject) === version : name === "restore" && Number(subject) < version));
 
 /** @type {(place: Place, change: Change, ...controls: import("../../lib/dom.js").Child[]) => HTMLElement} */
 function entry(place, change, ...controls) {
@@ -54,17 +65,36 @@ export function historyPane(place, { params }) {
     inventory(playerId: $playerId, container: $container) { history(first: ${pageSize}, after: $after, where: $where) { nodes { ${changeFields} } ${pageInfo} } }
   }`, { ...place.ref, after, where: until.value ? { until: new Date(`${until.value}T23:59:59.999`) } : null }, place.signal)).inventory.history);
 
+  /** @type {Map<Change, HTMLElement>} The changes in the timeline, with their Undo buttons. */
+  let offers = new Map();
+
   /** @param {Change} change */
-  const undoable = (change) => entry(place, change,
-    button("Restore to here", () => restore(place, change.version), { kind: "quiet small restore" }),
-    button("Undo", () => undo(place, change), { icon: "undo", kind: "small" }));
+  function undoable(change) {
+    const offer = button("Undo", () => undo(place, change), { icon: "undo", kind: "small" });
+    offers.set(change, offer);
+    return entry(place, change, button("Restore to here", () => restore(place, change.version), { kind: "quiet small restore" }), offer);
+  }
+
+  /** A change can be undone only once, so its button gives way to a note, which keeps the focus. */
+  function markUndone() {
+    const undoers = [...offers.keys()].filter(isUndo).sort((a, b) => a.version - b.version);
+    for (const [{ version }, offer] of offers) {
+      const undoer = offer.parentNode && undoers.find((change) => undoes(change, version));
+      if (!undoer) continue;
+      const note = Object.assign(badge(`Undone by change ${undoer.version}`), { tabIndex: -1 });
+      const focused = document.activeElement === offer;
+      offer.replaceWith(note);
+      if (focused) note.focus({ preventScroll: true });
+    }
+  }
 
   const list = region(() => {
     const own = (timeline = h("ol", { class: `timeline ${until.value ? "" : "current"}` }));
     let drawn = 0;
     return paged(load, (changes) => {
-      if (!drawn) newest = changes[0].version;
+      if (!drawn) [newest, offers] = [changes[0].version, new Map()];
       own.append(...changes.slice(drawn).map(undoable));
+      markUndone();
       drawn = changes.length;
       return own;
     }, empty("No history", until.value ? "No change is kept from that day or before." : "Each change to this container appears here."));
@@ -76,6 +106,7 @@ export function historyPane(place, { params }) {
     if (!timeline.isConnected || fresh.length === pageSize) return list.reload();
     newest = fresh[0]?.version ?? newest;
     timeline.prepend(...fresh.map(undoable));
+    markUndone();
   }
 
   return {

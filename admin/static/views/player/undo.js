@@ -1,6 +1,5 @@
 import { hasCode, query } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
-import { listed } from "../../lib/format.js";
 import { field, input } from "../../ui/fields.js";
 import { messageOf, region } from "../../ui/states.js";
 import { notice } from "../../ui/widgets.js";
@@ -20,6 +19,10 @@ const restoreMutation = (fields) => `mutation ($playerId: ID!, $container: ID!, 
   receipt: restore(playerId: $playerId, container: $container, version: $version, time: $time, options: $options) { ${fields} }
 }`;
 
+/** @type {(change: import("./words.js").Effects, ref: Place["ref"], place: Place) => HTMLElement} */
+const outcome = (change, ref, { names }) =>
+  change.items.length || change.balances.length ? effects(change, ref, names, 30) : h("small", {}, "No item or balance here.");
+
 /**
  * Shows a dry run, and then does only what it showed: if the inventory changes in between, it shows a new one.
  * @param {Place} place
@@ -37,12 +40,13 @@ function previewed(place, { title, action, intro, done }, mutation, target) {
     if (!goal) return h("small", {}, "Choose a time to see what would change.");
     const variables = { ...place.ref, ...goal };
     try {
-      const { receipt } = await query(mutation(`version ${effectFields}`), { ...variables, options: { dryRun: true, reason: "Preview" } });
+      const fields = `version ${effectFields} linkedChanges { playerId container ${effectFields} }`;
+      const { receipt } = await query(mutation(fields), { ...variables, options: { dryRun: true, reason: "Preview" } });
       if (JSON.stringify(goal) === JSON.stringify(target())) seen = { variables, ifVersion: receipt.version - 1 };
-      const others = listed(receipt.linked.map((/** @type {Place["ref"]} */ other) => `${other.playerId}'s ${other.container}`));
-      const unchanged = !receipt.items.length && !receipt.balances.length;
-      return [h("strong", {}, "What will change"), unchanged ? h("small", {}, "No item or balance here.") : effects(receipt, place.ref, place.names, 30),
-        others && notice("warn", `This also changes ${others}.`)];
+      /** @type {(import("./words.js").Effects & Place["ref"])[]} */
+      const others = receipt.linkedChanges;
+      return [h("strong", {}, "What will change"), outcome(receipt, place.ref, place),
+        ...others.flatMap((other) => [h("strong", {}, `Also in ${other.playerId}'s ${other.container}`), outcome(other, other, place)])];
     } catch (error) {
       if (hasCode(error, "UNAVAILABLE")) throw error;
       return notice("bad", messageOf(error));
