@@ -4,13 +4,15 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"syscall"
 
 	"satchel/internal/bench"
 )
 
-// worlds each vary one size. Those that vary items hold ten million in all, as the standard one does.
+// worlds vary one size at a time. Large inventories have fewer players, so that all fit in the cache.
+// The first is small enough for its history to be archived as often as it is in the long run.
 var worlds = []world{
-	{10_000, 100, 1000}, {100_000, 100, 1000}, {1_000_000, 100, 1000},
+	{1000, 100, 1000}, {10_000, 100, 1000}, {100_000, 100, 1000}, {1_000_000, 100, 1000},
 	{100_000, 10, 1000}, {10_000, 1000, 1000}, {1000, 10_000, 1000},
 	{100_000, 100, 100}, {100_000, 100, 100_000},
 }
@@ -35,7 +37,7 @@ func (growthCommand) Run(ctx context.Context, l *lab) error {
 		if err := l.settle(ctx); err != nil {
 			return err
 		}
-		if _, err := d.Count(ctx, func(int) {}); err != nil {
+		if _, err := storedTotals(ctx, l.mongo.Database(w.name())); err != nil {
 			return err
 		}
 		if err := l.measure(ctx, trials); err != nil {
@@ -46,6 +48,9 @@ func (growthCommand) Run(ctx context.Context, l *lab) error {
 			row = append(row, t.rate())
 		}
 		rows = append(rows, append(row, megabytes(peakMemory(d.process.Pid))))
+		if err := d.process.Signal(syscall.SIGTERM); err != nil {
+			return err
+		}
 	}
 	printTable([]string{"Players", "Items each", "Prototypes", "Count and last item", "20 items", "Churn", "Satchel's memory"}, rows)
 	return nil

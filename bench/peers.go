@@ -6,9 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
@@ -130,8 +130,11 @@ func (l *lab) startNode(ctx context.Context) (contender, error) {
 	if _, err := l.peerCollection(ctx); err != nil {
 		return nil, err
 	}
-	_, source, _, _ := runtime.Caller(0)
-	folder := filepath.Join(filepath.Dir(source), "peer")
+	root, err := command(ctx, "go", "list", "-m", "-f", "{{.Dir}}").Output()
+	if err != nil {
+		return nil, err
+	}
+	folder := filepath.Join(strings.TrimSpace(string(root)), "bench", "peer")
 	if _, err := os.Stat(filepath.Join(folder, "node_modules")); err != nil {
 		if err := command(ctx, "npm", "ci", "--prefix", folder).Run(); err != nil {
 			return nil, err

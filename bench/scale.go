@@ -17,6 +17,10 @@ type scaleCommand struct {
 
 func (s *scaleCommand) Run(ctx context.Context, l *lab) error {
 	w := world{s.Size, bench.StandardItems, standardPrototypes}
+	// Seeding is timed, so it must not be a resume.
+	if err := l.mongo.Database(w.name()).Drop(ctx); err != nil {
+		return err
+	}
 	d, err := l.satchel(ctx, w)
 	if err != nil {
 		return err

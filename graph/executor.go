@@ -554,7 +554,7 @@ type Inventory {
   items(first: Int, after: String, last: Int, before: String, offset: Int, where: ItemFilter, orderBy: [ItemOrder!]): ItemConnection!
   "The items in equipment slots."
   equipment: [Item!]!
-  "How much of one currency is held."
+  "How much is held of one currency that the catalog declares."
   balance(currency: ID!): SafeInt!
   "Each currency that the catalog declares, then any other that is held."
   balances: [Amount!]!

@@ -75,13 +75,21 @@ func (c *Craft) need(n *needer) {
 	}
 }
 
+// CheckFor refuses what no inventory of the actor's could craft: a recipe that is not there for them.
+func (c *Craft) CheckFor(actor Actor, catalog *prototypes.Catalog) error {
+	if recipe := catalog.Recipe(c.RecipeID); recipe == nil || actor.Role == PlayerRole && Unreleased(catalog, recipe) {
+		return cmp.Or(c.check(), errNoRecipe(c.RecipeID))
+	}
+	return c.check()
+}
+
 func (c *Craft) apply(d *draft) error {
+	if err := c.CheckFor(d.request.Actor, d.catalog); err != nil {
+		return err
+	}
 	recipe, err := c.scaled(d.catalog)
 	if err != nil {
 		return err
-	}
-	if d.request.Actor.Role == PlayerRole && Unreleased(d.catalog, &recipe) {
-		return errNoRecipe(c.RecipeID)
 	}
 	d.about(recipe.ID)
 	if err := d.consumeGoods(recipe.Consumes); err != nil {

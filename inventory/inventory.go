@@ -70,9 +70,9 @@ type State struct {
 	Version int64
 	// ErasedAt is the version at which the player was last erased, or 0.
 	ErasedAt int64
-	LastSeq int64
-	Count   int
-	Bytes   int
+	LastSeq  int64
+	Count    int
+	Bytes    int
 	// ExtraCapacity is this player's slots beyond the container's.
 	ExtraCapacity int
 	// Gifts counts the items with a Sender.

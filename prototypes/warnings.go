@@ -14,6 +14,9 @@ const roundingMargin = 1 + 1e-9
 func (c *Catalog) Warnings() []string { return c.warnings() }
 
 func (c *Catalog) findWarnings() (warnings []string) {
+	if _, declared := c.Container("bag"); !declared {
+		warnings = append(warnings, `no container is called "bag", the API's default, so every call must name its container`)
+	}
 	markets := mapped(c.Currencies(), c.marketIn)
 	compare := func(format, id string, deal func(*market) (cost, worth float64)) {
 		for _, m := range markets {

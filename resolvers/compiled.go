@@ -7,7 +7,6 @@ import (
 	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 
-	"satchel/inventory"
 	"satchel/prototypes"
 )
 
@@ -77,36 +76,4 @@ func compiled[T any](field selected, tag byte, build func(selected) (T, error)) 
 		cache.Set(key, built)
 	}
 	return built, err
-}
-
-// precompile finds every bad argument below a field without resolving anything.
-func precompile(field selected) error {
-	_, err := compiled(field, 'c', func(field selected) (struct{}, error) {
-		if field.typeName() == "Inventory" {
-			if _, err := inventoryPlanOf(field); err != nil {
-				return struct{}{}, err
-			}
-		}
-		children, err := field.children()
-		for i := 0; i < len(children) && err == nil; i++ {
-			if err = checkArguments(children[i]); err == nil && children[i].Field.Selections != nil {
-				err = precompile(children[i])
-			}
-		}
-		return struct{}{}, err
-	})
-	return err
-}
-
-// checkArguments checks those that mean the same on every field.
-func checkArguments(field selected) error {
-	first, _ := field.Args["first"].(*int)
-	offset, _ := field.Args["offset"].(*int)
-	if _, err := pageOf([]int{}, first, offset); err != nil {
-		return err
-	}
-	if container, has := field.Args["container"].(string); has {
-		return inventory.CheckContainer(catalogOf(field.ctx), container)
-	}
-	return nil
 }

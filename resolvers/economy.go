@@ -8,7 +8,6 @@ import (
 
 	"satchel/graph"
 	"satchel/internal/attr"
-	"satchel/internal/fault"
 	"satchel/inventory"
 	"satchel/prototypes"
 	"satchel/resolvers/model"
@@ -96,14 +95,12 @@ func (r inventoryResolver) Recipes(ctx context.Context, of *model.Inventory, fir
 }
 
 func (r inventoryResolver) CanCraft(ctx context.Context, of *model.Inventory, recipeID string, times int) (bool, error) {
-	refusals, err := r.tryCrafting(ctx, of.Ref, inventory.Craft{RecipeID: recipeID, Times: times})
-	if err != nil {
+	craft := inventory.Craft{RecipeID: recipeID, Times: times}
+	if err := craft.CheckFor(actorOf(ctx), catalogOf(ctx)); err != nil {
 		return false, err
 	}
-	if fault.CodeOf(refusals[0]) == fault.InvalidInput {
-		return false, fault.Invalid("%v", refusals[0])
-	}
-	return refusals[0] == nil, nil
+	refusals, err := r.tryCrafting(ctx, of.Ref, craft)
+	return err == nil && refusals[0] == nil, err
 }
 
 // tryCrafting asks the rules themselves, so that the answer cannot differ from theirs.

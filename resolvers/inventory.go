@@ -2,6 +2,7 @@ package resolvers
 
 import (
 	"context"
+	"slices"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -9,6 +10,7 @@ import (
 	"satchel/graph"
 	"satchel/internal/fault"
 	"satchel/inventory"
+	"satchel/prototypes"
 	"satchel/resolvers/model"
 	"satchel/store"
 )
@@ -45,7 +47,10 @@ func compileInventory(field selected) (*inventoryPlan, error) {
 			selection.AllBalances = true
 		case "balance":
 			currency := argument[string](child, "currency")
-			selection.Balances, err = append(selection.Balances, currency), inventory.CheckID("currency", currency)
+			selection.Balances = append(selection.Balances, currency)
+			if _, declared := selection.Catalog.Currency(currency); !declared {
+				err = inventory.ErrNoCurrency(currency)
+			}
 		case "rollsSinceRare":
 			table := argument[string](child, "tableId")
 			if selection.Counters = append(selection.Counters, inventory.PityCounter(table)); selection.Catalog.LootTable(table) == nil {
@@ -127,15 +132,47 @@ func (r *resolver) loadPlanned(ctx context.Context, ref inventory.Ref, plan *inv
 	if err := inventory.CheckRef(catalog, ref); err != nil {
 		return nil, err
 	}
-	if graphql.GetOperationContext(ctx).Operation.Operation == ast.Query {
-		ctx = store.WithStaleReads(ctx)
-	}
-	stored, err := r.store.InventoryAtLeast(ctx, ref, plan.Plan, minVersion)
+	stored, err := r.store.InventoryAtLeast(perhapsStale(ctx), ref, plan.Plan, minVersion)
 	if err != nil {
 		return nil, err
 	}
+	return new(plan.bind(catalog, ref, stored)), nil
+}
+
+// loadAll reads the same containers of several players, and returns each player's together.
+func (r *resolver) loadAll(field selected, playerIDs, containers []string) ([][]model.Inventory, error) {
+	plan, err := inventoryPlanOf(field)
+	if err != nil {
+		return nil, err
+	}
+	var refs []inventory.Ref
+	for _, id := range playerIDs {
+		for _, container := range containers {
+			refs = append(refs, inventory.Ref{Player: id, Container: container})
+		}
+	}
+	stored, err := r.store.Inventories(perhapsStale(field.ctx), refs, plan.Plan)
+	if err != nil {
+		return nil, err
+	}
+	all, catalog := make([]model.Inventory, len(refs)), catalogOf(field.ctx)
+	for i, ref := range refs {
+		all[i] = plan.bind(catalog, ref, stored[i])
+	}
+	return slices.Collect(slices.Chunk(all, len(containers))), nil
+}
+
+func (p *inventoryPlan) bind(catalog *prototypes.Catalog, ref inventory.Ref, stored *store.Inventory) model.Inventory {
 	container, _ := catalog.Container(ref.Container)
-	return &model.Inventory{Ref: ref, BaseCapacity: container.Capacity, Stored: stored, Slots: plan.slots}, nil
+	return model.Inventory{Ref: ref, BaseCapacity: container.Capacity, Stored: stored, Slots: p.slots}
+}
+
+// perhapsStale lets a query, and nothing else, read from secondaries where the server is set to.
+func perhapsStale(ctx context.Context) context.Context {
+	if graphql.GetOperationContext(ctx).Operation.Operation == ast.Query {
+		return store.WithStaleReads(ctx)
+	}
+	return ctx
 }
 
 // playerExists costs nothing more when the inventory that was read has a document.

@@ -5,13 +5,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/99designs/gqlgen/graphql"
-	"golang.org/x/sync/errgroup"
-
 	"satchel/graph"
 	"satchel/internal/attr"
 	"satchel/internal/auth"
 	"satchel/inventory"
+	"satchel/prototypes"
 	"satchel/resolvers/model"
 	"satchel/store"
 )
@@ -74,7 +72,7 @@ func (r *resolver) loadPlayer(ctx context.Context, id string) (*model.Player, er
 	if exists, err := r.playerExists(ctx, loaded); !exists {
 		return nil, err
 	}
-	return &model.Player{ID: id, Loaded: loaded, LoadedAlias: plan.witness.alias}, nil
+	return &model.Player{ID: id, Loaded: map[string][]model.Inventory{plan.witness.alias: {*loaded}}}, nil
 }
 
 func (r queryResolver) Player(ctx context.Context, id string) (*model.Player, error) {
@@ -94,7 +92,48 @@ func (r queryResolver) Players(ctx context.Context, prefix *string, first *int, 
 	}
 	page, info := trimPage(found, size, after, func(p *store.Player) *string { return playerCursor.ofText(p.ID) })
 	nodes := convert(page, func(p *store.Player) model.Player { return model.Player{ID: p.ID, Stored: p} })
-	return &graph.PlayerConnection{Nodes: nodes, PageInfo: info}, nil
+	return &graph.PlayerConnection{Nodes: nodes, PageInfo: info}, r.preload(current(ctx), nodes)
+}
+
+// preload reads the inventories that a page of players selects. Left to each player's resolver,
+// they would reach the store in as many batches as the scheduler happened to make.
+func (r *resolver) preload(connection selected, players []model.Player) error {
+	children, err := connection.children()
+	lists := keep(children, func(child selected) bool { return child.name() == "nodes" })
+	if len(lists) != 1 {
+		return err // Two lists could use one alias for different selections.
+	}
+	fields, err := lists[0].children()
+	for _, field := range fields {
+		if minVersion, _ := field.Args["minVersion"].(*int64); field.name() == typenameField || field.typeName() != "Inventory" || minVersion != nil {
+			continue
+		}
+		if err := checkArguments(field); err != nil {
+			return err
+		}
+		loaded, err := r.loadAll(field, convert(players, func(p model.Player) string { return p.ID }), containersOf(field))
+		if err != nil {
+			return err
+		}
+		for i := range players {
+			if players[i].Loaded == nil {
+				players[i].Loaded = map[string][]model.Inventory{}
+			}
+			players[i].Loaded[field.alias()] = loaded[i]
+		}
+	}
+	return err
+}
+
+// containersOf lists the containers that a player's field of type Inventory stands for.
+func containersOf(field selected) []string {
+	switch field.name() {
+	case "inventory":
+		return []string{argument[string](field, "container")}
+	case "mailbox":
+		return []string{prototypes.Mailbox}
+	}
+	return convert(catalogOf(field.ctx).Containers(), func(container prototypes.Container) string { return container.ID })
 }
 
 // compilePlayers returns the fields that any alias of a PlayerConnection's nodes selects.
@@ -124,32 +163,26 @@ func (playerResolver) Attributes(_ context.Context, player *model.Player, keys [
 }
 
 func (r playerResolver) Inventory(ctx context.Context, player *model.Player, container string, _ *int64) (*model.Inventory, error) {
-	if player.LoadedAlias == graphql.GetFieldContext(ctx).Field.Alias {
-		return player.Loaded, nil
+	if loaded := player.Loaded[current(ctx).alias()]; loaded != nil {
+		return &loaded[0], nil
 	}
 	return r.loadInventory(current(ctx), inventory.Ref{Player: player.ID, Container: container})
 }
 
 func (r playerResolver) Mailbox(ctx context.Context, player *model.Player) (*model.Inventory, error) {
-	return r.loadInventory(current(ctx), inventory.Ref{Player: player.ID}.Mailbox())
+	return r.Inventory(ctx, player, prototypes.Mailbox, nil)
 }
 
 func (r playerResolver) Inventories(ctx context.Context, player *model.Player) ([]model.Inventory, error) {
-	plan, err := inventoryPlanOf(current(ctx))
+	field := current(ctx)
+	if loaded := player.Loaded[field.alias()]; loaded != nil {
+		return loaded, nil
+	}
+	loaded, err := r.loadAll(field, []string{player.ID}, containersOf(field))
 	if err != nil {
 		return nil, err
 	}
-	containers := catalogOf(ctx).Containers()
-	all := make([]model.Inventory, len(containers))
-	var loads errgroup.Group
-	for i, container := range containers {
-		loads.Go(func() error {
-			loaded, err := r.loadPlanned(ctx, inventory.Ref{Player: player.ID, Container: container.ID}, plan, 0)
-			all[i] = orZero(loaded)
-			return err
-		})
-	}
-	return all, loads.Wait()
+	return loaded[0], nil
 }
 
 func (r mutationResolver) CreatePlayer(ctx context.Context, id string, attributes attr.Map) (*model.Player, error) {

@@ -127,8 +127,8 @@ func TestAPageOfPlayersSharesCommands(t *testing.T) {
 		g.Do(`{ players(prefix: "p", first: 100) { nodes { inventory { items(last: 1) { nodes { id } } } } } }`, nil).
 			Is(toJSON(object{"players": object{"nodes": want}}))
 	})
-	if len(commands) > 5 {
-		t.Errorf("%d commands, want a handful", len(commands))
+	if len(commands) != 2 {
+		t.Errorf("%d commands, want one for the players and one for their inventories", len(commands))
 	}
 }
 

@@ -1,12 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
+	"golang.org/x/sync/errgroup"
 
 	"satchel/internal/attr"
 	"satchel/internal/fault"
@@ -25,36 +27,62 @@ type Inventory struct {
 // Inventory reads an inventory. One that has never been written reads as empty; see [Inventory.Stored].
 func (s *Store) Inventory(ctx context.Context, ref inventory.Ref, plan *Plan) (*Inventory, error) {
 	view := &Inventory{plan: plan, origin: ref.Origin()}
-	if err := s.read(ctx, ref, view, false); err != nil {
+	if err := s.read(ctx, ref, view, variant{}); err != nil {
 		return nil, err
+	}
+	return view, s.refine(ctx, ref, view)
+}
+
+// Inventories is Inventory for several at once, in as few commands as can be.
+func (s *Store) Inventories(ctx context.Context, refs []inventory.Ref, plan *Plan) ([]*Inventory, error) {
+	way, from := plan.readings[variant{}](), s.inventoriesFor(ctx)
+	views, lookups := make([]*Inventory, len(refs)), make([]lookup, len(refs))
+	for i, ref := range refs {
+		views[i] = &Inventory{plan: plan, origin: ref.Origin()}
+		lookups[i] = lookup{ref.Key(), way.argumentsFor(plan, &views[i].origin, time.Time{})}
+	}
+	if len(refs) == 0 {
+		return views, nil
+	}
+	defer startSpan(ctx, "find", from.Name())()
+	deadline, limited := ctx.Deadline()
+	if !limited {
+		deadline = time.Now().Add(s.timeout)
+	}
+	var refinements errgroup.Group
+	for i, loaded := range s.loadAll(deadline, from, way.shape, lookups) {
+		views[i].doc = loaded.Data
+		traceOf(ctx).read(from, way.shape, lookups[i], loaded.Data)
+		refinements.Go(func() error { return cmp.Or(loaded.Error, s.refine(ctx, refs[i], views[i])) })
+	}
+	return views, refinements.Wait()
+}
+
+// refine makes the further reads that expiry and surveys call for. Leaving expired items out takes
+// a pass over all of them, so that is done only when the first read shows that there are any.
+func (s *Store) refine(ctx context.Context, ref inventory.Ref, view *Inventory) error {
+	if next := moment(field(view.doc, fieldNextExpiry)); !next.IsZero() && !next.After(time.Now()) {
+		if err := s.read(ctx, ref, view, variant{live: true}); err != nil {
+			return err
+		}
 	}
 	for _, index := range view.surveyAll() {
 		current, err := s.complete(ctx, ref, view, index)
 		if err == nil && !current {
 			// The inventory is busy, and one larger read cannot be overtaken.
-			err = s.read(ctx, ref, view, true)
+			err = s.read(ctx, ref, view, variant{live: true, whole: true})
 			view.surveyAll()
 		}
 		if err != nil || !current {
-			return view, err
+			return err
 		}
 	}
-	return view, nil
+	return nil
 }
 
-// read fetches the plan's document. Leaving expired items out takes a pass over all of them,
-// so that is done, in a second read, only when the first shows that there are any.
-func (s *Store) read(ctx context.Context, ref inventory.Ref, view *Inventory, whole bool) (err error) {
-	load := func(live bool, now time.Time) {
-		way := view.plan.readings[variant{live, whole}]()
-		view.doc, err = s.load(ctx, s.inventoriesFor(ctx), way.shape, lookup{ref.Key(), way.argumentsFor(view.plan, &view.origin, now)})
-	}
-	load(false, time.Time{})
-	if next := moment(field(view.doc, fieldNextExpiry)); !next.IsZero() {
-		if now := time.Now(); !next.After(now) {
-			load(true, now)
-		}
-	}
+func (s *Store) read(ctx context.Context, ref inventory.Ref, view *Inventory, how variant) (err error) {
+	way := view.plan.readings[how]()
+	view.doc, err = s.load(ctx, s.inventoriesFor(ctx), way.shape, lookup{ref.Key(), way.argumentsFor(view.plan, &view.origin, time.Now())})
 	return err
 }
 

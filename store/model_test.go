@@ -72,7 +72,7 @@ func updateForms(commands []bson.Raw) map[string]bool {
 				fields, _ := modifier.Value().DocumentOK()
 				if modifier.Key()[0] != '$' {
 					forms["replacement"] = true
-				} else if modifier.Key() != "$unset" && slices.ContainsFunc(must(fields.Elements()), func(e bson.RawElement) bool { return e.Key()[0] == 'i' }) {
+				} else if modifier.Key() != "$unset" && modifier.Key() != "$setOnInsert" && slices.ContainsFunc(must(fields.Elements()), func(e bson.RawElement) bool { return e.Key()[0] == 'i' }) {
 					forms[modifier.Key()] = true
 				}
 			}

@@ -65,7 +65,7 @@ func Compile(selection Selection) *Plan {
 		plan.Count = plan.Count || w.Counted && w.plain()
 		plan.Version = plan.Version || w.surveyed
 	}
-	for _, way := range []variant{{}, {live: true}, {whole: true}, {true, true}} {
+	for _, way := range []variant{{}, {live: true}, {live: true, whole: true}} {
 		plan.readings[way] = sync.OnceValue(func() *reading { return plan.compile(way.live, way.whole) })
 	}
 	return plan
@@ -80,7 +80,7 @@ func (p *Plan) compile(live, whole bool) *reading {
 	c := &compiler{live: live, trim: trimmed}
 	projection := c.project(p, whole)
 	read := &reading{shape: newShape(projection), arguments: c.arguments, live: live}
-	if paths := p.trimmableFirst(); paths != nil && !live && !whole {
+	if paths := p.trimmableFirst(); paths != nil && !live {
 		early := &compiler{trim: func(items any, _ *ItemFields) any { return items }}
 		read.shape.trimFirst(append(p.storedFields(), paths...), early.project(p, false))
 	}

@@ -50,7 +50,7 @@ func generateSecret(path string) error {
 	}
 	draft := path + "." + rand.Text()
 	defer os.Remove(draft) //nolint:errcheck // a leftover draft is harmless
-	if err := os.WriteFile(draft, []byte(rand.Text()+rand.Text()+"\n"), 0o600); err != nil {
+	if err := os.WriteFile(draft, []byte(rand.Text()+rand.Text()), 0o600); err != nil {
 		return err
 	}
 	if err := os.Link(draft, path); err != nil && !errors.Is(err, fs.ErrExist) {

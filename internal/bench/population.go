@@ -20,10 +20,19 @@ func (p *Population) ReadCatalog() error {
 	client := p.Server.Connect()
 	defer client.Close()
 	data, err := Ask[struct {
-		Prototypes struct{ Nodes []struct{ ID string } }
-	}](client, `{ prototypes(first: 1000) { nodes { id } } }`, "")
+		Prototypes struct {
+			Nodes []struct {
+				ID        string
+				Retired   bool
+				ExpiresIn int64
+			}
+		}
+	}](client, `{ prototypes(first: 1000) { nodes { id retired expiresIn } } }`, "")
 	for _, node := range data.Prototypes.Nodes {
-		p.PrototypeIDs = append(p.PrototypeIDs, node.ID)
+		// Items that expire would spoil the counts.
+		if !node.Retired && node.ExpiresIn == 0 {
+			p.PrototypeIDs = append(p.PrototypeIDs, node.ID)
+		}
 	}
 	if err == nil && p.PrototypeIDs == nil {
 		return errors.New("the catalog has no prototypes to make items of")

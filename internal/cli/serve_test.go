@@ -38,11 +38,11 @@ func TestDemoStartsFromNothingAndKeepsItsData(t *testing.T) {
 	// The line is taken apart as a shell would, since a machine with Go may have no curl.
 	curl := match(t, `(?m)^curl (\S+) -H '([^']*)' -H '([^']*)' -d '([^']*)'$`, first.readThrough("curl "))
 	_, answer := send(t, http.MethodPost, curl[0], curl[3], curl[1], curl[2])
-	equal(t, answer, `{"data":{"inventory":{"itemCount":13,"items":{"nodes":[{"quantity":1,"prototype":{"name":"Ember Ring"}},`+
-		`{"quantity":1,"prototype":{"name":"Greater Elixir"}},{"quantity":1,"prototype":{"name":"Oak Shield"}}]}}}}`)
+	equal(t, answer, `{"data":{"inventory":{"itemCount":13,"items":{"nodes":[{"quantity":8,"prototype":{"name":"Festival Cake"}},`+
+		`{"quantity":24,"prototype":{"name":"Firebloom"}},{"quantity":1,"prototype":{"name":"Iron Helm"}}]}}}}`)
 
 	equal(t, first.ask(token, `mutation {
-		removeItem(playerId: "player0", input: {prototypeId: "ember-ring", quantity: 1}) { itemCount }
+		removeItem(playerId: "player0", input: {prototypeId: "iron-helm", quantity: 1}) { itemCount }
 		updatePlayer(id: "player0", input: {set: {level: 99}}) { id }
 	}`), `{"removeItem":{"itemCount":12},"updatePlayer":{"id":"player0"}}`)
 	before := first.ask(token, everything)

@@ -14,9 +14,8 @@ type Player struct {
 	ID string
 	// Stored is nil if the query selects no stored field.
 	Stored *store.Player
-	// Loaded is the inventory selected as LoadedAlias, if it was read to show that the player exists.
-	Loaded      *Inventory
-	LoadedAlias string
+	// Loaded holds, by alias, the inventories that were read along with the player.
+	Loaded map[string][]Inventory
 }
 
 // Inventory has the stored fields that the query selects.

@@ -8,7 +8,6 @@ import (
 )
 
 func TestADelayedRevertBringsNothingBackFromBeforeAnErasure(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	removal := w.apply("ann", `{removeItem: {itemId: %q}}`, w.grant("ann", "sword", 1))
 	slow, proxy := w.proxied()
@@ -23,7 +22,6 @@ func TestADelayedRevertBringsNothingBackFromBeforeAnErasure(t *testing.T) {
 }
 
 func TestADelayedOfferLeavesNoTradeWithAnErasedPlayer(t *testing.T) {
-	t.Parallel()
 	w := newWorld(t)
 	w.create(victim)
 	slow, proxy := w.proxied()
