@@ -32,8 +32,8 @@ type peerItem struct {
 }
 
 func newPeerItem() peerItem {
-	item := peerItem{ID: bson.NewObjectID(), Prototype: "item" + strconv.Itoa(rand.N(standardPrototypes)), Quantity: 1}
-	item.Attributes.Power, item.Attributes.Health = rand.N(500), rand.N(100)
+	item := peerItem{ID: bson.NewObjectID(), Prototype: "item" + strconv.Itoa(rand.N(standardPrototypes)), Quantity: 1} //nolint:gosec // any spread will do
+	item.Attributes.Power, item.Attributes.Health = rand.N(500), rand.N(100)                                            //nolint:gosec // any spread will do
 	return item
 }
 

@@ -24,6 +24,7 @@ type options struct {
 	Operations    operationsCommand    `cmd:"" help:"Each operation of the economy, against grantItem."`
 	Subscriptions subscriptionsCommand `cmd:"" help:"Memory and delivery time with many subscriptions."`
 	Jobs          jobsCommand          `cmd:"" help:"A census, and what jobs leave of live throughput."`
+	Overload      overloadCommand      `cmd:"" help:"Far more clients than the server can carry."`
 	Growth        growthCommand        `cmd:"" help:"How cost grows with players, items and prototypes."`
 	Scale         scaleCommand         `cmd:"" help:"A million players, and a million rounds of churn."`
 }

@@ -75,7 +75,7 @@ func availableSockets() (int, error) {
 	var low, high uint64 = 49152, 65535
 	ports, _ := os.ReadFile("/proc/sys/net/ipv4/ip_local_port_range")
 	_, _ = fmt.Sscan(string(ports), &low, &high)
-	return int(min(files.Cur, high-low)) - spareSockets, nil //nolint:gosec // at most 65,535
+	return int(min(files.Cur, high-low)) - spareSockets, nil
 }
 
 // endings are the times of rounds, by how they ended. A shed round's includes its read, if that was served.

@@ -118,7 +118,7 @@ func subscribe(ctx context.Context, d *deployment, player int) (*websocket.Conn,
 	if err != nil {
 		return nil, err
 	}
-	conn, _, err := websocket.Dial(ctx, d.Server.URL, &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}}) //nolint:bodyclose // Dial does
+	conn, _, err := websocket.Dial(ctx, d.Server.URL, &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}})
 	if err != nil {
 		return nil, err
 	}

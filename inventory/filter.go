@@ -73,7 +73,7 @@ func (f *PrototypeFilter) testsFields() bool {
 
 // matches finds a prototype that has left the catalog by its id alone.
 func (f *PrototypeFilter) matches(p *prototypes.Prototype) bool {
-	return f.Any() || !(p.Missing && f.testsFields()) && f.OfCatalog().Matches(p)
+	return f.Any() || (!p.Missing || !f.testsFields()) && f.OfCatalog().Matches(p)
 }
 
 // StoredIDs returns every prototype id with which a matching item can be stored.

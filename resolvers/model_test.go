@@ -119,7 +119,7 @@ func (w *world) inventory(player, container string) any {
 		}
 	}
 	return node{
-		"equipment": equipment, "balances": []node{{"currency": "gold", "amount": held.gold}},
+		"equipment": equipment, "balances": []node{{"currency": "gold", "amount": held.gold}, {"currency": "gems", "amount": 0}},
 		"balance":  func(a object) any { return map[any]int64{"gold": held.gold}[a["currency"]] },
 		"playerId": player, "container": container, "version": held.version, "capacity": declared.Capacity, "itemCount": len(held.bag),
 		"items": func(a object) any { return w.page(held.bag, a) },

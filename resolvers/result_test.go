@@ -25,7 +25,7 @@ func TestADryRunShowsTheOtherSide(t *testing.T) {
 	t.Parallel()
 	g := newGame(t)
 	g.change("grantItem", aSword, "version").OK()
-	g.change("moveItem", `input: {`+firstItem+`, toContainer: "bank"}, options: {dryRun: true}`,
+	g.change("moveItem", `input: {`+firstItem+`, toContainer: "pouch"}, options: {dryRun: true}`,
 		"linkedChanges { container items { before { quantity } after { quantity } } }").
-		Is(`{"r": {"linkedChanges": [{"container": "bank", "items": [{"before": null, "after": {"quantity": 1}}]}]}}`)
+		Is(`{"r": {"linkedChanges": [{"container": "pouch", "items": [{"before": null, "after": {"quantity": 1}}]}]}}`)
 }

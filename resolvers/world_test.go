@@ -26,7 +26,7 @@ const modelPrototypes = `[
 
 // modelCatalog has some spare weapons that nobody holds.
 func modelCatalog(spares int) apitest.Files {
-	files := catalogWith("")
+	files := catalogWith("currencies: [{id: gold}, {id: gems}]")
 	files["items.json"] = modelPrototypes
 	if spares > 0 {
 		var rows strings.Builder

@@ -39,7 +39,7 @@ func TestBenchMeasuresARunningServerAsJSON(t *testing.T) {
 		got.Result = bench.Result{Clients: got.Clients, Rounds: got.Rounds, Errors: got.Errors}
 		equal(t, got, report{workload, 2, bench.Result{Clients: 2, Rounds: 20}})
 	}
-	sh.refuses("UNAUTHENTICATED", benchArgs("churn", "--url", s.url, "--token", "wrong")...)
+	sh.refuses("refused the token", benchArgs("churn", "--url", s.url, "--token", "wrong")...)
 	sh.refuses("number of clients", benchArgs("churn", "--url", s.url, "--clients", "3")...)
 	sh.refuses("FORBIDDEN", benchArgs("churn", "--url", s.url, "--token", sh.token("--role", "player", "--player", "ada"))...)
 }

@@ -244,6 +244,6 @@ func TestVerifyIsQuietBesideTraffic(t *testing.T) {
 			running = false
 		default:
 		}
-		equal(t, strings.Join(s.differences(store.VerifyOptions{}), "\n"), "")
+		equal(t, strings.Join(s.differences(), "\n"), "")
 	}
 }

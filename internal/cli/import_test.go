@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"satchel/store"
 )
 
 // importing returns the output, without the columns and the data's place, and the exit code.
@@ -61,7 +59,7 @@ func TestInterleavedRowsPassCapacity(t *testing.T) {
 	equal(t, s.importing(rows(2100)), "Imported 600 rows; 1500 were there already.\nexit 0")
 	s.api.Admin().Do(`{ players { nodes { inventory { itemCount } } } }`, nil).
 		Is(`{"players": {"nodes": [{"inventory": {"itemCount": 700}}, {"inventory": {"itemCount": 700}}, {"inventory": {"itemCount": 700}}]}}`)
-	equal(t, strings.Join(s.differences(store.VerifyOptions{}), "\n"), "")
+	equal(t, strings.Join(s.differences(), "\n"), "")
 }
 
 func TestBadRowsAreReportedAndPassedOver(t *testing.T) {

@@ -63,10 +63,9 @@ func (s *site) grant(player, input string) string {
 	return s.mutate(`grantItem(playerId: %q, input: {%s}) { items { itemId } }`, player, input).Text("r.items.0.itemId")
 }
 
-func (s *site) differences(how store.VerifyOptions) (found []string) {
+func (s *site) differences() (found []string) {
 	s.t.Helper()
-	how.Settle = max(how.Settle, 1)
-	result, err := s.api.Store.Verify(s.t.Context(), how)
+	result, err := s.api.Store.Verify(s.t.Context(), store.VerifyOptions{Settle: 1})
 	succeed(s.t, err)
 	for _, difference := range result.Differences {
 		found = append(found, difference.String())

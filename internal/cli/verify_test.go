@@ -11,7 +11,6 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"satchel/inventory"
-	"satchel/store"
 )
 
 var (
@@ -76,7 +75,7 @@ func TestVerifyReportsEachKindOfDamage(t *testing.T) {
 			t.Parallel()
 			s := restoredSite(t)
 			c.damage(s)
-			found := s.differences(store.VerifyOptions{})
+			found := s.differences()
 			if !slices.ContainsFunc(found, func(line string) bool { return strings.Contains(line, c.want) }) {
 				t.Errorf("want %q among:\n%s", c.want, strings.Join(found, "\n"))
 			}
@@ -99,7 +98,7 @@ func TestRetentionExplainsOnlyOldGaps(t *testing.T) {
 	s := restoredSite(t)
 	succeed(t, s.raw.Collection("history").FindOneAndUpdate(t.Context(), bson.M{"h.v": 3}, bson.M{"$pull": bson.M{"h": bson.M{"v": 3}}}).Err())
 	succeed(t, s.api.Store.SetRetention(t.Context(), longest))
-	equal(t, strings.Join(s.differences(store.VerifyOptions{}), "\n"), `player "player0", bag: history lacks versions 3 to 3`)
+	equal(t, strings.Join(s.differences(), "\n"), `player "player0", bag: history lacks versions 3 to 3`)
 	deleteOldestHistory(s)
-	equal(t, strings.Join(s.differences(store.VerifyOptions{}), "\n"), "")
+	equal(t, strings.Join(s.differences(), "\n"), "")
 }

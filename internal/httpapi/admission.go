@@ -35,6 +35,7 @@ type admission struct {
 	rates      *otter.Cache[string, *rate.Limiter]
 
 	subscriptions, sockets quota
+	turns                  turns
 }
 
 func newAdmission(config Config) *admission {
@@ -43,6 +44,7 @@ func newAdmission(config Config) *admission {
 		maxInFlight: int64(limit),
 		overloaded: statusError{http.StatusServiceUnavailable,
 			fault.New(fault.Unavailable, "the server has its limit of %d requests in flight, and did not start this one; retry", limit)},
+		turns:         turns{players: map[string]*line{}},
 		playerRate:    config.PlayerRate,
 		rates:         otter.Must(&otter.Options[string, *rate.Limiter]{MaximumSize: maxRatedPlayers}),
 		subscriptions: quota{of: "subscriptions", limit: MaxSubscriptionsPerPlayer, held: map[string]int{}},

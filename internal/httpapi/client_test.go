@@ -70,7 +70,7 @@ func overBothTransports(t *testing.T, test func(*testing.T, opener)) {
 func post(t *testing.T, server *apitest.Server, token, accept string, body object) *http.Response {
 	request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL+"/graphql", bytes.NewReader(must(json.Marshal(body)))))
 	request.Header = http.Header{"Accept": {accept}, "Content-Type": {"application/json"}, "Authorization": {"Bearer " + token}}
-	answer := must(http.DefaultClient.Do(request)) //nolint:bodyclose // the cleanup does
+	answer := must(http.DefaultClient.Do(request))
 	t.Cleanup(func() { _ = answer.Body.Close() })
 	return answer
 }

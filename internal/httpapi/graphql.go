@@ -58,6 +58,11 @@ func (g *graphQL) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header()["Content-Type"] = []string{mediaType + "; charset=utf-8"}
 	ctx, noted := g.begin(ctx, r)
+	defer func() {
+		if noted.giveBack != nil {
+			noted.giveBack()
+		}
+	}()
 	status, response := g.answer(ctx, w, r, &noted)
 	g.record(ctx, &noted, response)
 	switch {
@@ -80,6 +85,11 @@ func (g *graphQL) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 	noted.caller = caller
 	if err := g.admission.consider(caller); err != nil {
 		return refuse(err)
+	}
+	if caller.Role == auth.Player && !wantsEvents(r) {
+		if noted.giveBack, err = g.admission.turns.take(ctx, caller.ID); err != nil {
+			return refuse(err)
+		}
 	}
 	params, err := readParams(w, r, caller.Role)
 	if err != nil {

@@ -26,6 +26,8 @@ type exchange struct {
 	operation *ast.OperationDefinition
 	// span is nil unless traces are exported.
 	span trace.Span
+	// giveBack, if set, ends the player's turn.
+	giveBack func()
 }
 
 func (g *graphQL) begin(ctx context.Context, r *http.Request) (context.Context, exchange) {

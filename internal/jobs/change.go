@@ -36,7 +36,7 @@ func newChanger(c claimed) (task, error) {
 }
 
 // Writes rest longer than reads because MongoDB pays for them again later, when it writes out pages.
-func (*changer) pace() (int, time.Duration) { return 200, 2 }
+func (*changer) pace() (int, int) { return 200, 2 }
 
 func (*changer) finish(context.Context) error { return nil }
 

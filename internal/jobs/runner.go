@@ -45,7 +45,7 @@ type place struct{ job, after string }
 // task is one kind of job.
 type task interface {
 	// pace gives the players to a page, and how many times as long as it worked the job then rests.
-	pace() (players int, rest time.Duration)
+	pace() (players int, rest int)
 	// page deals with some players. It may checkpoint.
 	page(ctx context.Context, players []string) error
 	// finish follows the last page.
@@ -162,7 +162,7 @@ func (c claimed) work(ctx context.Context) error {
 		}
 		// A page that waited out an outage has no such debt to live traffic.
 		const longestRest = time.Minute
-		if !sleep(ctx, min(time.Since(began)*rest, longestRest)) {
+		if !sleep(ctx, min(time.Duration(rest)*time.Since(began), longestRest)) {
 			return ctx.Err()
 		}
 	}

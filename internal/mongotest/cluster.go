@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// ShardedVariable, set to anything, makes the shared server a mongos with two shards. In every
+// ShardedVariable is one that, set to anything, makes the shared server a mongos with two shards. In every
 // [Database], players whose ids sort before [SplitAt] are then on one shard, and the rest on the other.
 const ShardedVariable = "SATCHEL_TEST_SHARDED"
 

@@ -81,7 +81,7 @@ func (m *market) read(player, container string) contents {
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
 func (m *market) order(random *rand.Rand, player string) order {
-	held := append(m.read(player, "bag").Items.Nodes, item{ID: "none"})
+	held := slices.Concat(m.read(player, "bag").Items.Nodes, []item{{ID: "none"}})
 	one, other := pick(random, held...), pick(random, m.players...)
 	of := func(prototype string) item {
 		return pick(random, append(slices.DeleteFunc(slices.Clone(held), func(i item) bool { return i.PrototypeID != prototype }), one)...)

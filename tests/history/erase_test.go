@@ -40,12 +40,12 @@ func (w *world) mentions(db *mongo.Database, text string) map[string]bson.Raw {
 	return found
 }
 
-// remains lists the documents that name a player, other than inventories of nothing but numbers.
-func (w *world) remains(db *mongo.Database, player string) (left []string) {
-	for place, document := range w.mentions(db, player) {
+// remains lists the documents that name the victim, other than inventories of nothing but numbers.
+func (w *world) remains(db *mongo.Database) (left []string) {
+	for place, document := range w.mentions(db, victim) {
 		values, err := document.Values()
 		w.must(err)
-		if !strings.HasPrefix(place, "inventories "+player+"/") || slices.ContainsFunc(values[1:], func(value bson.RawValue) bool {
+		if !strings.HasPrefix(place, "inventories "+victim+"/") || slices.ContainsFunc(values[1:], func(value bson.RawValue) bool {
 			return !value.IsNumber() && value.Type != bson.TypeBoolean && value.String() != "[]"
 		}) {
 			left = append(left, place)
@@ -84,7 +84,7 @@ func TestErasureLeavesOnlyEmptyInventories(t *testing.T) {
 	w.must(err)
 	w.must(w.server.Store.SaveJobResults(t.Context(), job, victim, []store.JobResult{{PlayerID: victim, Container: "bag"}}))
 	collections := map[string]bool{}
-	for _, place := range w.remains(db, victim) {
+	for _, place := range w.remains(db) {
 		collections[strings.Fields(place)[0]] = true
 	}
 	equal(t, "where the player is", collections, map[string]bool{
@@ -94,7 +94,7 @@ func TestErasureLeavesOnlyEmptyInventories(t *testing.T) {
 	// The bank has left the catalog, and must be erased all the same.
 	w.server.SetCatalog(apitest.Files{"items.csv": catalog["items.csv"]})
 	w.erase(victim)
-	equal(t, "what is left", w.remains(db, victim), nil)
+	equal(t, "what is left", w.remains(db), nil)
 	w.read(victim, "version").Is(`{"i": null}`)
 	w.try(victim, `{grantItem: {prototypeId: "sword"}}`).Refused(fault.PlayerNotFound, victim)
 	w.do(erasure, victim).Is(`{"erasePlayer": false}`)
@@ -166,7 +166,7 @@ func TestDelayedWriteDoesNotSurviveErasure(t *testing.T) {
 			w.erase(victim)
 			hold.Release()
 			answer().Refused(fault.PlayerNotFound, victim)
-			equal(t, "what is left", w.remains(w.database(), victim), nil)
+			equal(t, "what is left", w.remains(w.database()), nil)
 		})
 	}
 }
@@ -186,7 +186,7 @@ func TestLateCopyOfHistoryDoesNotSurviveErasure(t *testing.T) {
 			hold.WaitAnswered()
 			answer().Refused(fault.PlayerNotFound, victim)
 			db := w.database()
-			w.eventually("the copy is swept", func() bool { return w.remains(db, victim) == nil })
+			w.eventually("the copy is swept", func() bool { return w.remains(db) == nil })
 		})
 	}
 }
@@ -202,5 +202,5 @@ func TestErasureCutShortIsFinishedByTheNext(t *testing.T) {
 	hold.Cut()
 	equal(t, "the first answer", answer().Code(), fault.Unavailable)
 	w.do(erasure, victim).OK()
-	equal(t, "what is left", w.remains(w.database(), victim), []string{"inventories bob/bag"})
+	equal(t, "what is left", w.remains(w.database()), []string{"inventories bob/bag"})
 }

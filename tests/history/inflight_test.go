@@ -33,5 +33,5 @@ func TestADelayedOfferLeavesNoTradeWithAnErasedPlayer(t *testing.T) {
 	w.erase(victim)
 	held.Release()
 	answer()
-	equal(t, "what is left", w.remains(w.database(), victim), nil)
+	equal(t, "what is left", w.remains(w.database()), nil)
 }

@@ -1,0 +1,60 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"time"
+
+	"satchel/internal/fault"
+)
+
+// MaxRequestsPerPlayer is how many of one player's requests are worked on or being sent at once,
+// which bounds the memory that their responses hold. The rest wait their turn.
+const MaxRequestsPerPlayer = 8
+
+const longestWait = 5 * time.Second
+
+// turns makes each player's requests queue behind that player's own.
+type turns struct {
+	mu      sync.Mutex
+	players map[string]*line
+}
+
+type line struct {
+	places chan struct{}
+	// length counts those who have a place or wait for one.
+	length int
+}
+
+// take waits for a place, for longestWait at most.
+func (t *turns) take(ctx context.Context, playerID string) (giveBack func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, longestWait)
+	defer cancel()
+	own := t.resize(playerID, 1)
+	select {
+	case own.places <- struct{}{}:
+		return func() {
+			<-own.places
+			t.resize(playerID, -1)
+		}, nil
+	case <-ctx.Done():
+		t.resize(playerID, -1)
+		return nil, statusError{http.StatusTooManyRequests,
+			fault.New(fault.RateLimited, "a player has at most %d requests in progress, and earlier ones have not ended", MaxRequestsPerPlayer)}
+	}
+}
+
+func (t *turns) resize(playerID string, by int) *line {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	own := t.players[playerID]
+	if own == nil {
+		own = &line{places: make(chan struct{}, MaxRequestsPerPlayer)}
+		t.players[playerID] = own
+	}
+	if own.length += by; own.length == 0 {
+		delete(t.players, playerID)
+	}
+	return own
+}
