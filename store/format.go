@@ -81,7 +81,7 @@ func (s *Store) create(ctx context.Context) error {
 	}
 	expiry := mongo.IndexModel{Keys: doc(receiptExpiry, 1), Options: options.Index().SetExpireAfterSeconds(0).SetSparse(true)}
 	for collection, indexes := range map[*mongo.Collection][]mongo.IndexModel{
-		s.idempotency: {expiry}, s.trades(): tradeIndexes, s.jobs(): jobIndexes, s.jobResults(): {{Keys: doc("player", 1)}},
+		s.idempotency: {expiry}, s.trades(): tradeIndexes(), s.jobs(): jobIndexes, s.jobResults(): {{Keys: doc("player", 1)}},
 	} {
 		if _, err := collection.Indexes().CreateMany(ctx, indexes); err != nil {
 			return fmt.Errorf("create the indexes of %s: %w", collection.Name(), err)

@@ -41,9 +41,12 @@ type storedCount struct {
 	Count int64  `bson:"n"`
 }
 
-var tradeIndexes = []mongo.IndexModel{
-	{Keys: doc("players", 1, "created", -1, "_id", -1)},
-	{Keys: doc("offerer", 1, "expires", 1), Options: options.Index().SetPartialFilterExpression(doc("status", inventory.TradeOpen))},
+// tradeIndexes is a function because the driver writes to the options that it is given.
+func tradeIndexes() []mongo.IndexModel {
+	return []mongo.IndexModel{
+		{Keys: doc("players", 1, "created", -1, "_id", -1)},
+		{Keys: doc("offerer", 1, "expires", 1), Options: options.Index().SetPartialFilterExpression(doc("status", inventory.TradeOpen))},
+	}
 }
 
 func (s *Store) trades() *mongo.Collection { return s.db.Collection("trades") }
