@@ -54,7 +54,10 @@ func (l *lab) peerCollection(ctx context.Context) (*mongo.Collection, error) {
 		}
 		_, err = inventories.InsertMany(ctx, batch)
 	}
-	return inventories, err
+	if err != nil {
+		return nil, err
+	}
+	return inventories, warm(ctx, inventories)
 }
 
 // startDriver sends one command for each operation, and decodes no more than it must.

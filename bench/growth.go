@@ -37,9 +37,6 @@ func (growthCommand) Run(ctx context.Context, l *lab) error {
 		if err := l.settle(ctx); err != nil {
 			return err
 		}
-		if _, err := storedTotals(ctx, l.mongo.Database(w.name())); err != nil {
-			return err
-		}
 		if err := l.measure(ctx, trials); err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	mongooptions "go.mongodb.org/mongo-driver/v2/mongo/options"
 
@@ -132,6 +133,11 @@ func (l *lab) satchel(ctx context.Context, w world) (*deployment, error) {
 		return nil, err
 	}
 	d := &deployment{seeding: time.Since(started), seedingBytes: seedingBytes}
+	if w.players*w.items <= itemsThatFitTheCache {
+		if err := warm(ctx, l.mongo.Database(w.name()).Collection("inventories")); err != nil {
+			return nil, err
+		}
+	}
 	address, process, err := l.serve(ctx, func(port string) *exec.Cmd {
 		return command(ctx, l.path("satchel"), append(flags, "--listen", "127.0.0.1:"+port)...)
 	})
@@ -148,6 +154,14 @@ func (l *lab) satchel(ctx context.Context, w world) (*deployment, error) {
 	defer client.Close()
 	_, err = client.Send("{ __typename }", "")
 	return d, err
+}
+
+const itemsThatFitTheCache = 15_000_000
+
+// warm reads a collection into MongoDB's cache, where data kept from an earlier run is not.
+func warm(ctx context.Context, collection *mongo.Collection) error {
+	_, err := collection.CountDocuments(ctx, bson.M{"n": -1})
+	return err
 }
 
 func population(url, token string, w world) *bench.Population {
