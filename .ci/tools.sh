@@ -4,6 +4,8 @@
 golangci_version=2.12.2
 golangci_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/satchel-ci/golangci-lint-$golangci_version
 export PATH=$golangci_prefix/bin:$PATH
+# The linter's cache holds absolute paths, so one that is shared reports another checkout's files, unfiltered.
+export GOLANGCI_LINT_CACHE=$PWD/.cache/golangci-lint
 
 install_golangci_lint() {
   if [[ -x $golangci_prefix/bin/golangci-lint ]]; then
