@@ -114,13 +114,8 @@ func (d *draft) consumeGoods(goods prototypes.Goods) error {
 			return err
 		}
 	}
-	for _, tag := range slices.Sorted(maps.Keys(goods.Tags)) {
-		tagged := slices.DeleteFunc(slices.Clone(d.Items), func(item *Item) bool {
-			return !slices.Contains(d.catalog.Resolve(item.PrototypeID).Tags, tag)
-		})
-		if err := d.consume(unequipped(tagged), goods.Tags[tag], "anything tagged "+tag); err != nil {
-			return err
-		}
+	if err := d.consumeTagged(goods.Tags); err != nil {
+		return err
 	}
 	return d.creditAll(SortedAmounts(goods.Currencies), -1)
 }

@@ -1,0 +1,95 @@
+package inventory
+
+import (
+	"maps"
+	"slices"
+
+	"satchel/prototypes"
+)
+
+// consumeTagged uses the oldest items that make up a quantity of each tag. An item with several of
+// the tags counts for one, whichever lets the rest be met.
+func (d *draft) consumeTagged(wanted map[string]int64) error {
+	if len(wanted) == 0 {
+		return nil
+	}
+	plan := tagPlan{missing: maps.Clone(wanted), placed: map[string]map[*prototypes.Prototype]int64{}}
+	for tag := range wanted {
+		plan.placed[tag] = map[*prototypes.Prototype]int64{}
+	}
+	for _, stack := range unequipped(slices.Clone(d.Items)) {
+		prototype, left := d.catalog.Resolve(stack.PrototypeID), stack.Quantity
+		for left > 0 {
+			way := plan.findWay(prototype)
+			if way == nil {
+				break
+			}
+			left -= plan.follow(way, left)
+		}
+		if left < stack.Quantity {
+			if err := d.setQuantity(stack, left); err != nil {
+				return err
+			}
+		}
+	}
+	for _, tag := range slices.Sorted(maps.Keys(wanted)) {
+		if plan.missing[tag] > 0 {
+			return d.errQuantity("anything tagged "+tag, wanted[tag], wanted[tag]-plan.missing[tag])
+		}
+	}
+	return nil
+}
+
+// tagPlan is how much of each prototype counts for each tag so far.
+type tagPlan struct {
+	missing map[string]int64
+	placed  map[string]map[*prototypes.Prototype]int64
+}
+
+// placement counts a prototype for a tag. With makesRoomFor, it stops counting for that one's tag.
+type placement struct {
+	prototype    *prototypes.Prototype
+	tag          string
+	makesRoomFor *placement
+}
+
+// findWay returns the end of the shortest chain of placements by which more of a prototype can count, or nil.
+func (p *tagPlan) findWay(prototype *prototypes.Prototype) *placement {
+	var ways []*placement
+	branch := func(prototype *prototypes.Prototype, from *placement) {
+		for _, tag := range prototype.Tags {
+			if p.placed[tag] != nil && !slices.ContainsFunc(ways, func(way *placement) bool { return way.tag == tag }) {
+				ways = append(ways, &placement{prototype, tag, from})
+			}
+		}
+	}
+	branch(prototype, nil)
+	for i := 0; i < len(ways); i++ {
+		way := ways[i]
+		if p.missing[way.tag] > 0 {
+			return way
+		}
+		for other, quantity := range p.placed[way.tag] {
+			if quantity > 0 {
+				branch(other, way)
+			}
+		}
+	}
+	return nil
+}
+
+// follow places as much of a quantity as the way allows, and returns how much that is.
+func (p *tagPlan) follow(last *placement, quantity int64) int64 {
+	quantity = min(quantity, p.missing[last.tag])
+	for step := last; step.makesRoomFor != nil; step = step.makesRoomFor {
+		quantity = min(quantity, p.placed[step.makesRoomFor.tag][step.prototype])
+	}
+	p.missing[last.tag] -= quantity
+	for step := last; step != nil; step = step.makesRoomFor {
+		p.placed[step.tag][step.prototype] += quantity
+		if step.makesRoomFor != nil {
+			p.placed[step.makesRoomFor.tag][step.prototype] -= quantity
+		}
+	}
+	return quantity
+}
