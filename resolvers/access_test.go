@@ -125,7 +125,7 @@ func verdictGame(t *testing.T, settings string) game {
 }
 
 // firstAnswer runs any kind of operation, a subscription included, as far as its first response.
-func firstAnswer(t *testing.T, exec graphql.GraphExecutor, caller auth.Caller, query string) (code fault.Code, data string) {
+func firstAnswer(t *testing.T, exec *resolvers.Executor, caller auth.Caller, query string) (code fault.Code, data string) {
 	t.Helper()
 	ctx, stop := context.WithCancel(graphql.StartOperationTrace(auth.WithCaller(t.Context(), caller)))
 	defer stop()
@@ -133,8 +133,13 @@ func firstAnswer(t *testing.T, exec graphql.GraphExecutor, caller auth.Caller, q
 	if invalid != nil {
 		t.Fatalf("%s: %v", query, invalid)
 	}
-	next, ctx := exec.DispatchOperation(ctx, operation)
-	response := next(ctx)
+	var response *graphql.Response
+	if operation.Operation.Operation == ast.Subscription {
+		exec.Subscribe(ctx, operation)(func(first *graphql.Response) { response = first; stop() }, func() {})
+	} else {
+		next, ctx := exec.DispatchOperation(ctx, operation)
+		response = next(ctx)
+	}
 	if len(response.Errors) > 0 {
 		code = response.Errors[0].Extensions["code"].(fault.Code)
 	}

@@ -41,7 +41,7 @@ type Executor struct {
 	// PlayerOperations may be set before the first operation.
 	PlayerOperations AllowList
 
-	catalogs  livecatalog.Source
+	resolver *resolver
 	documents *otter.Cache[string, *document]
 	persisted persistedQueries
 }
@@ -56,7 +56,7 @@ func NewExecutor(db *store.Store, catalogs livecatalog.Source, log *slog.Logger)
 	exec.Use(extension.Introspection{})
 	exec.AroundResponses(r.limitResponse)
 	exec.AroundOperations(func(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
-		return r.feeding(explained(next))(r.withEdition(ctx))
+		return explained(next)(r.withEdition(ctx))
 	})
 	exec.AroundFields(func(ctx context.Context, next graphql.Resolver) (any, error) {
 		if field := graphql.GetFieldContext(ctx); isRoot(field.Object) {
@@ -68,7 +68,7 @@ func NewExecutor(db *store.Store, catalogs livecatalog.Source, log *slog.Logger)
 		return result, fromResolver(err)
 	})
 	return &Executor{
-		Executor: exec, catalogs: catalogs, persisted: newPersistedQueries(),
+		Executor: exec, resolver: r, persisted: newPersistedQueries(),
 		documents: otter.Must(&otter.Options[string, *document]{
 			MaximumWeight: cachedDocumentBytes,
 			Weigher:       func(query string, _ *document) uint32 { return uint32(cacheEntryBytes + documentBytes(query)) },
@@ -118,7 +118,7 @@ func (e *Executor) check(ctx context.Context, operation *graphql.OperationContex
 		return fault.New(fault.Forbidden, "this operation is not on the server's list of those that players may run")
 	}
 	if known.worstCost > MaxCost {
-		if cost := (pricer{e.catalogs.Current(), operation.Variables}).operation(operation.Operation); cost > MaxCost {
+		if cost := (pricer{e.resolver.catalogs.Current(), operation.Variables}).operation(operation.Operation); cost > MaxCost {
 			return fault.Limit("a query's cost is at most %d, and this one's is %d or more; ask for smaller pages or fewer fields", MaxCost, cost)
 		}
 	}

@@ -3,10 +3,10 @@ package resolvers
 import (
 	"cmp"
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"satchel/internal/auth"
@@ -26,6 +26,51 @@ var (
 	versionPlan     = store.Compile(store.Selection{Version: true})
 )
 
+// Delivery hands an operation's responses to send, one at a time, and then calls done.
+// A subscription's returns once it has caught up, and goes on from other goroutines.
+type Delivery func(send func(*graphql.Response), done func())
+
+// Only is the delivery of one response.
+func Only(response *graphql.Response) Delivery {
+	return func(send func(*graphql.Response), done func()) {
+		defer done()
+		send(response)
+	}
+}
+
+// Subscribe sets up a subscription, which lasts until ctx ends or a response says why it cannot go on.
+// The caller must end ctx once the delivery is done.
+func (e *Executor) Subscribe(ctx context.Context, operation *graphql.OperationContext) Delivery {
+	f := &feed{resolver: e.resolver}
+	f.wakes.Store(1) // Nothing runs before the delivery does.
+	respond, ctx := e.DispatchOperation(context.WithValue(ctx, feedKey{}, f), operation)
+	if f.changes == nil {
+		return Only(respond(ctx))
+	}
+	return func(send func(*graphql.Response), done func()) {
+		lasting, end := context.WithDeadlineCause(ctx, auth.CallerOf(ctx).Expires, errTokenExpired)
+		f.work = func() (more bool) {
+			err := f.catchUp(lasting, func() {
+				if response := respond(ctx); response != nil {
+					send(response)
+				}
+			})
+			if err == nil {
+				return true
+			}
+			if end(); ctx.Err() == nil {
+				send(&graphql.Response{Errors: gqlerror.List{f.present(ctx, fromResolver(err))}})
+			}
+			done()
+			return false
+		}
+		context.AfterFunc(lasting, f.wake)
+		f.run()
+	}
+}
+
+type feedKey struct{}
+
 func (r subscriptionResolver) InventoryChanged(ctx context.Context, playerID, container string, afterVersion *int64) (<-chan *model.Change, error) {
 	ref := inventory.Ref{Player: playerID, Container: container}
 	if err := checkVersion(afterVersion); err != nil {
@@ -38,99 +83,65 @@ func (r subscriptionResolver) InventoryChanged(ctx context.Context, playerID, co
 	if exists, err := r.playerExists(ctx, now); !exists {
 		return nil, cmp.Or(err, inventory.ErrNoPlayer(playerID))
 	}
-	signals, err := r.store.Watch(ctx, ref)
-	if err != nil {
+	f := ctx.Value(feedKey{}).(*feed) //nolint:forcetypeassert // Subscribe gives each one
+	if err := r.store.Watch(ctx, ref, f.wake); err != nil {
 		return nil, err
 	}
-	f := feedOf(ctx)
-	*f = feed{store: r.store, ref: ref, version: *cmp.Or(afterVersion, new(now.Version())), behind: true,
-		signals: signals, changes: make(chan *model.Change, 1)}
+	f.ref, f.version, f.changes = ref, *cmp.Or(afterVersion, new(now.Version())), make(chan *model.Change, 1)
 	return f.changes, nil
 }
 
-// feed is a subscription's place in an inventory's history. It has no goroutine: the transport's
-// own reads the next changes once it has sent the last, so nothing piles up for a slow client.
+// feed is a subscription's place in an inventory's history. It has a goroutine only while it has
+// something to do, and reads more only once it has sent the last, so nothing piles up for a slow client.
 type feed struct {
-	store   *store.Store
+	*resolver
 	ref     inventory.Ref
 	version int64
-	// behind means that the history may have more than unsent does.
-	behind  bool
-	unsent  []model.Change
-	signals <-chan struct{}
+	// changes carries one change at a time to gqlgen.
 	changes chan *model.Change
+
+	work func() (more bool)
+	// wakes counts the reasons to work that have not been served. Whoever raises it from 0 runs the feed.
+	wakes atomic.Int64
 }
 
-// advance waits for the next change and hands it to gqlgen, or returns why there will be none.
-func (f *feed) advance(ctx context.Context) error {
-	for len(f.unsent) == 0 && ctx.Err() == nil {
-		if err := f.read(ctx); err != nil && ctx.Err() == nil {
-			return err
+func (f *feed) wake() {
+	if f.wakes.Add(1) == 1 {
+		go f.run()
+	}
+}
+
+// run leaves wakes above 0 once the feed has ended, so that it never runs again.
+func (f *feed) run() {
+	for served := f.wakes.Load(); served > 0 && f.work(); {
+		served = f.wakes.Add(-served)
+	}
+}
+
+// catchUp puts each new change in the channel and has it sent. It returns why the subscription must end, if it must.
+func (f *feed) catchUp(ctx context.Context, send func()) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = recoverPanic(ctx, cause)
 		}
-	}
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	change := f.unsent[0]
-	f.unsent[0], f.unsent, f.version = model.Change{}, f.unsent[1:], change.Version()
-	f.changes <- &change
-	return nil
-}
-
-func (f *feed) read(ctx context.Context) error {
-	if !f.behind {
-		select {
-		case <-f.signals:
-		case <-ctx.Done():
+	}()
+	for {
+		changes, newest, err := f.store.ChangesAfter(ctx, f.ref, f.version, store.Newest, changesPerRead)
+		for _, change := range showChanges(ctx, changes) {
+			if ctx.Err() == nil {
+				f.version = change.Version()
+				f.changes <- &change
+				send()
+			}
+		}
+		switch {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case fault.CodeOf(err) == fault.Unavailable:
+			time.AfterFunc(rereadPause, f.wake)
 			return nil
-		}
-	}
-	changes, newest, err := f.store.ChangesAfter(ctx, f.ref, f.version, store.Newest, changesPerRead)
-	if fault.CodeOf(err) == fault.Unavailable {
-		f.behind = true
-		select {
-		case <-time.After(rereadPause):
-		case <-ctx.Done():
-		}
-		return nil
-	}
-	f.unsent, f.behind = showChanges(ctx, changes), f.version+int64(len(changes)) < newest
-	return err
-}
-
-type feedKey struct{}
-
-func feedOf(ctx context.Context) *feed {
-	return ctx.Value(feedKey{}).(*feed) //nolint:forcetypeassert // every subscription is given one
-}
-
-// feeding drives a subscription's feed until its token expires, and sends why it ended as a last
-// response. gqlgen's resolvers can only close their channel.
-func (r *resolver) feeding(next graphql.OperationHandler) graphql.OperationHandler {
-	return func(ctx context.Context) graphql.ResponseHandler {
-		if graphql.GetOperationContext(ctx).Operation.Operation != ast.Subscription {
-			return next(ctx)
-		}
-		f := new(feed)
-		respond := next(context.WithValue(ctx, feedKey{}, f))
-		if f.changes == nil {
-			return respond // It was refused.
-		}
-		lasting, end := context.WithDeadlineCause(ctx, auth.CallerOf(ctx).Expires, errTokenExpired)
-		ended := false
-		return func(ctx context.Context) *graphql.Response {
-			if ended {
-				return nil
-			}
-			err := f.advance(lasting)
-			if err == nil {
-				return respond(ctx)
-			}
-			ended = true
-			if end(); ctx.Err() != nil {
-				return nil
-			}
-			return &graphql.Response{Errors: gqlerror.List{r.present(ctx, fromResolver(err))}}
+		case err != nil || f.version >= newest:
+			return err
 		}
 	}
 }

@@ -18,40 +18,40 @@ const rewatchPause = 500 * time.Millisecond
 // The stream costs MongoDB something for every write, so it runs only while someone waits.
 type watchers struct {
 	sync.Mutex
-	byKey map[string]map[chan struct{}]bool
+	byKey map[string]map[*func()]bool
 	stop  context.CancelFunc
 }
 
-// Watch returns a channel that is signalled whenever an inventory may have changed, through any
-// server, until ctx ends. Signals do not pile up: the receiver reads what happened from the history.
-func (s *Store) Watch(ctx context.Context, ref inventory.Ref) (<-chan struct{}, error) {
+// Watch calls wake whenever an inventory may have changed, through any server, until ctx ends.
+// Wake must not block: it has someone else read what happened from the history.
+func (s *Store) Watch(ctx context.Context, ref inventory.Ref, wake func()) error {
 	if !s.replicated {
-		return nil, errNeedsReplicaSet("a subscription")
+		return errNeedsReplicaSet("a subscription")
 	}
-	w, key, signal := &s.watchers, ref.Key(), make(chan struct{}, 1)
+	w, key := &s.watchers, ref.Key()
 	w.Lock()
 	defer w.Unlock()
 	if len(w.byKey) == 0 {
 		var streaming context.Context
 		streaming, w.stop = context.WithCancel(s.lifetime)
-		w.byKey = map[string]map[chan struct{}]bool{}
+		w.byKey = map[string]map[*func()]bool{}
 		s.running.Go(func() { s.keepStreaming(streaming) })
 	}
 	if w.byKey[key] == nil {
-		w.byKey[key] = map[chan struct{}]bool{}
+		w.byKey[key] = map[*func()]bool{}
 	}
-	w.byKey[key][signal] = true
+	w.byKey[key][&wake] = true
 	context.AfterFunc(ctx, func() {
 		w.Lock()
 		defer w.Unlock()
-		if delete(w.byKey[key], signal); len(w.byKey[key]) == 0 {
+		if delete(w.byKey[key], &wake); len(w.byKey[key]) == 0 {
 			delete(w.byKey, key)
 		}
 		if len(w.byKey) == 0 {
 			w.stop()
 		}
 	})
-	return signal, nil
+	return nil
 }
 
 func (s *Store) keepStreaming(ctx context.Context) {
@@ -77,35 +77,30 @@ func (s *Store) stream(ctx context.Context) error {
 		return err
 	}
 	defer events.Close(context.WithoutCancel(ctx)) //nolint:errcheck // the server times out a cursor that is left open
-	s.watchers.signalAll()
+	s.watchers.wakeAll()
 	for events.Next(ctx) {
 		if seconds, step, has := field(events.Current, "clusterTime").TimestampOK(); has {
 			s.observe(&bson.Timestamp{T: seconds, I: step})
 		}
-		s.watchers.signal(text(field(field(events.Current, "documentKey").Data, "_id")))
+		s.watchers.wake(text(field(field(events.Current, "documentKey").Data, "_id")))
 	}
 	return events.Err()
 }
 
-func (w *watchers) signal(key []byte) {
+func (w *watchers) wake(key []byte) {
 	w.Lock()
 	defer w.Unlock()
-	signalEach(w.byKey[string(key)])
-}
-
-func (w *watchers) signalAll() {
-	w.Lock()
-	defer w.Unlock()
-	for _, signals := range w.byKey {
-		signalEach(signals)
+	for wake := range w.byKey[string(key)] {
+		(*wake)()
 	}
 }
 
-func signalEach(signals map[chan struct{}]bool) {
-	for signal := range signals {
-		select {
-		case signal <- struct{}{}:
-		default:
+func (w *watchers) wakeAll() {
+	w.Lock()
+	defer w.Unlock()
+	for _, waiting := range w.byKey {
+		for wake := range waiting {
+			(*wake)()
 		}
 	}
 }

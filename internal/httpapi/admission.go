@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -68,6 +69,14 @@ func (a *admission) consider(caller auth.Caller) error {
 		return statusError{http.StatusTooManyRequests, fault.New(fault.RateLimited, "a player makes at most %d requests a second", a.playerRate)}
 	}
 	return nil
+}
+
+// hold takes one of a player's subscriptions, or waits for one of the player's turns. Other roles have no such bounds.
+func (a *admission) hold(ctx context.Context, caller auth.Caller, subscription bool) (release func(), err error) {
+	if subscription || caller.Role != auth.Player {
+		return a.subscriptions.take(caller)
+	}
+	return a.turns.take(ctx, caller.ID)
 }
 
 // enter takes a place among the requests in flight, which leave gives back.

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
+
+	"satchel/resolvers"
 )
 
 // serveEvents answers with server-sent events, as the graphql-sse protocol's distinct connections
@@ -19,7 +21,7 @@ func (g *graphQL) serveEvents(request context.Context, w http.ResponseWriter, pa
 	defer cancel()
 	events := &eventStream{w: w, timeout: g.StreamTimeout, drop: cancel}
 	operation, refusal := g.prepare(ctx, params)
-	next := graphql.OneShot(refusal)
+	deliver := resolvers.Only(refusal)
 	if refusal == nil {
 		if isSubscription(operation) {
 			remove, err := g.streams.add(events.interrupt)
@@ -28,14 +30,16 @@ func (g *graphQL) serveEvents(request context.Context, w http.ResponseWriter, pa
 			}
 			defer remove()
 		}
-		next, ctx = g.start(ctx, operation)
+		deliver = g.start(ctx, operation)
 	}
 	events.open()
 	defer events.close()
-	for response := next(ctx); response != nil; response = next(ctx) {
+	delivered := make(chan struct{})
+	deliver(func(response *graphql.Response) {
 		encoded, _ := json.Marshal(response) // Its data is JSON already.
 		events.send("event: next\ndata: " + string(encoded) + "\n\n")
-	}
+	}, func() { close(delivered) })
+	<-delivered
 	// A stream that ends without this tells its client to connect again.
 	if ctx.Err() == nil {
 		events.send("event: complete\ndata:\n\n")

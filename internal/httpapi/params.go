@@ -52,7 +52,11 @@ func readParams(w http.ResponseWriter, r *http.Request, role auth.Role) (*graphq
 	if err == nil && p.Query == "" && p.Extensions["persistedQuery"] == nil {
 		err = fault.Invalid("the request has no query")
 	}
-	return &graphql.RawParams{Query: p.Query, OperationName: p.OperationName, Variables: p.Variables, Extensions: p.Extensions}, err
+	return p.raw(), err
+}
+
+func (p *params) raw() *graphql.RawParams {
+	return &graphql.RawParams{Query: p.Query, OperationName: p.OperationName, Variables: p.Variables, Extensions: p.Extensions}
 }
 
 func (p *params) readBody(w http.ResponseWriter, r *http.Request, role auth.Role) error {

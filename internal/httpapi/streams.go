@@ -10,6 +10,7 @@ import (
 
 	"satchel/internal/auth"
 	"satchel/internal/fault"
+	"satchel/resolvers"
 )
 
 const (
@@ -68,23 +69,23 @@ func (s *streams) end() {
 
 // start runs an operation of a stream. Its context must end once the last response is sent.
 // A query or mutation is in flight until it has its response, and a subscription until it is set up.
-func (g *graphQL) start(ctx context.Context, operation *graphql.OperationContext) (graphql.ResponseHandler, context.Context) {
-	if err := g.admission.enter(); err != nil {
-		return refusing(err), ctx
-	}
-	defer g.admission.leave()
-	if !isSubscription(operation) {
-		return graphql.OneShot(g.execute(ctx, operation)), ctx
-	}
-	release, err := g.admission.subscriptions.take(auth.CallerOf(ctx))
+func (g *graphQL) start(ctx context.Context, operation *graphql.OperationContext) resolvers.Delivery {
+	release, err := g.admission.hold(ctx, auth.CallerOf(ctx), isSubscription(operation))
 	if err != nil {
-		return refusing(err), ctx
+		return refusing(err)
 	}
 	context.AfterFunc(ctx, release)
-	return g.exec.DispatchOperation(ctx, operation)
+	if err := g.admission.enter(); err != nil {
+		return refusing(err)
+	}
+	defer g.admission.leave()
+	if isSubscription(operation) {
+		return g.exec.Subscribe(ctx, operation)
+	}
+	return resolvers.Only(g.execute(ctx, operation))
 }
 
-func refusing(err error) graphql.ResponseHandler {
+func refusing(err error) resolvers.Delivery {
 	_, response := refuse(err)
-	return graphql.OneShot(response)
+	return resolvers.Only(response)
 }

@@ -166,6 +166,16 @@ func TestSocketsAreClosedWithAReason(t *testing.T) {
 	dial(t, server, strings.Repeat("x", httpapi.MaxInitBytes)).closesWith(websocket.StatusMessageTooBig)
 	s := must(tryDial(t, server, nil))
 	s.send("subscribe", "1", object{"query": versionsAfter(0)})
+	s.closesWith(4401)
+	s = dial(t, server, server.Admin().Token)
+	s.send("connection_init", "", object{})
+	s.closesWith(4429)
+	s = dial(t, server, server.Admin().Token)
+	s.send("subscribe", "1", object{"query": versionsAfter(1)})
+	s.send("subscribe", "1", object{"query": versionsAfter(1)})
+	s.closesWith(4409)
+	s = dial(t, server, server.Admin().Token)
+	s.send("subscribe", "", object{"query": versionsAfter(1)})
 	s.closesWith(4400)
 	s = dial(t, server, server.Admin().Token)
 	s.send("nonsense", "", nil)
@@ -186,5 +196,19 @@ func TestOneSocketHasLimitedSubscriptions(t *testing.T) {
 	grant(server, "")
 	for range httpapi.MaxOperationsPerSocket {
 		same(t, stream(s.next).data(t), atVersion(2))
+	}
+}
+
+func TestCompleteEndsASubscriptionAndFreesItsID(t *testing.T) {
+	t.Parallel()
+	server := withAnn(t, apitest.Config{})
+	s := dial(t, server, server.Admin().Token)
+	s.send("subscribe", "1", object{"query": versionsAfter(0)})
+	same(t, stream(s.next).data(t), atVersion(1))
+	s.send("complete", "1", nil)
+	s.send("subscribe", "1", object{"query": `subscription { inventoryChanged(playerId: "ann", afterVersion: 0) { reason } }`})
+	for range 3 {
+		same(t, stream(s.next).data(t), `{"inventoryChanged":{"reason":"gift"}}`)
+		grant(server, "")
 	}
 }
