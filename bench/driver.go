@@ -10,7 +10,6 @@ import (
 	mongooptions "go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"satchel/internal/bench"
-	"satchel/internal/seed"
 )
 
 // peerInventory is how the Node peer and both ways of using the driver store a player.
@@ -36,8 +35,6 @@ func newPeerItem() peerItem {
 	item.Attributes.Power, item.Attributes.Health = rand.N(500), rand.N(100)                                            //nolint:gosec // any spread will do
 	return item
 }
-
-func playerID(number int) string { return seed.Prefix + strconv.Itoa(number) }
 
 // peerCollection loads the peers' players unless they are there.
 func (l *lab) peerCollection(ctx context.Context) (*mongo.Collection, error) {

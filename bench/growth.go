@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 	"syscall"
 
@@ -52,5 +51,3 @@ func (growthCommand) Run(ctx context.Context, l *lab) error {
 	printTable([]string{"Players", "Items each", "Prototypes", "Count and last item", "20 items", "Churn", "Satchel's memory"}, rows)
 	return nil
 }
-
-func megabytes(bytes int64) string { return fmt.Sprintf("%.0f MB", float64(bytes)/1e6) }

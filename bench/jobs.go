@@ -92,8 +92,6 @@ func (a jobAPI) timeCensus(ctx context.Context) (jobState, error) {
 	return job, err
 }
 
-type measurement = func(context.Context, bench.Load) (bench.Result, error)
-
 // beside is a measurement taken while jobs of one kind run.
 func (a jobAPI) beside(start string, run measurement) measurement {
 	return func(ctx context.Context, load bench.Load) (result bench.Result, err error) {

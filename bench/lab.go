@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,13 +19,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	mongooptions "go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"satchel/internal/auth"
-	"satchel/internal/bench"
 	"satchel/internal/localdb"
-	"satchel/internal/seed"
+	"satchel/internal/localdb/mongod"
 )
-
-const standardPrototypes = 1000
 
 // lab is one managed MongoDB and the processes started on it.
 type lab struct {
@@ -66,120 +63,48 @@ func (l *lab) close() (err error) {
 	return err
 }
 
+// settle writes out what loading left in memory, so that no measurement pays for it.
+func (l *lab) settle(ctx context.Context) error {
+	return l.mongo.Database("admin").RunCommand(ctx, bson.D{{Key: "fsync", Value: 1}}).Err()
+}
+
+// command leaves out the developer's own settings, which could point Satchel at a real database.
 func command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "SATCHEL_") })
 	cmd.Stderr = os.Stderr
 	return cmd
 }
 
 // serve starts the command that build makes for a free port, and waits until it listens.
 func (l *lab) serve(ctx context.Context, build func(port string) *exec.Cmd) (address string, process *os.Process, err error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	port, err := mongod.FreePort(0)
 	if err != nil {
 		return "", nil, err
 	}
-	address = listener.Addr().String()
-	_, port, _ := net.SplitHostPort(address)
-	cmd := build(port)
-	if err := errors.Join(listener.Close(), cmd.Start()); err != nil {
+	address, cmd := mongod.Address(port), build(strconv.Itoa(port))
+	// An interrupt must not kill a Satchel before it has stopped its mongod.
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	if err := cmd.Start(); err != nil {
 		return "", nil, err
 	}
 	l.onClose(func() error {
-		_ = cmd.Process.Signal(syscall.SIGTERM)
+		_ = cmd.Cancel()
 		_ = cmd.Wait() // Being stopped is its exit status.
 		return nil
 	})
-	for range 600 {
-		if connection, err := new(net.Dialer).DialContext(ctx, "tcp", address); err == nil {
-			return address, cmd.Process, connection.Close()
-		}
-		time.Sleep(100 * time.Millisecond)
-	}
-	return "", nil, fmt.Errorf("%s did not start listening", cmd.Path)
-}
-
-// world is the size of one of Satchel's databases.
-type world struct{ players, items, prototypes int }
-
-func (l *lab) standardWorld() world { return world{l.Players, bench.StandardItems, standardPrototypes} }
-
-func (w world) name() string {
-	return fmt.Sprintf("satchel_%d_%d_%d", w.players, w.items, w.prototypes)
-}
-
-// deployment is a running Satchel and its players.
-type deployment struct {
-	*bench.Population
-	process *os.Process
-	// seeding is how long the players took to create, and the most memory that it used.
-	seeding      time.Duration
-	seedingBytes int64
-}
-
-// satchel seeds a world if it is new, and serves it, as a user would.
-func (l *lab) satchel(ctx context.Context, w world) (*deployment, error) {
-	catalog := l.path(w.name() + "_catalog")
-	if err := writeCatalog(catalog, w); err != nil {
-		return nil, err
-	}
-	flags := []string{"--data-dir", l.Dir, "--database", w.name(), "--catalog", catalog}
-	note("seeding %s", w.name())
-	started := time.Now()
-	seeder := command(ctx, l.path("satchel"), append(flags[:len(flags):len(flags)],
-		"--players", strconv.Itoa(w.players), "--items", fmt.Sprintf("%d-%d", w.items, w.items+1))...)
-	seeder.Args, seeder.Stderr = slices.Insert(seeder.Args, 1, "seed"), nil
-	seedingBytes, err := runMeasured(seeder)
-	if err != nil {
-		return nil, err
-	}
-	d := &deployment{seeding: time.Since(started), seedingBytes: seedingBytes}
-	if w.players*w.items <= itemsThatFitTheCache {
-		if err := warm(ctx, l.mongo.Database(w.name()).Collection("inventories")); err != nil {
-			return nil, err
-		}
-	}
-	address, process, err := l.serve(ctx, func(port string) *exec.Cmd {
-		return command(ctx, l.path("satchel"), append(flags, "--listen", "127.0.0.1:"+port)...)
+	return address, cmd.Process, until(ctx, cmd.Path+" listens", func() (bool, error) {
+		connection, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+		return err == nil && connection.Close() == nil, nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	token, err := command(ctx, l.path("satchel"), "token", "--role", string(auth.Server), "--data-dir", l.Dir).Output()
-	d.process, d.Population = process, population("http://"+address+"/graphql", strings.TrimSpace(string(token)), w)
-	if err != nil {
-		return nil, err
-	}
-	// It listens before it has opened the database, and answers after.
-	client := d.Server.Connect()
-	defer client.Close()
-	_, err = client.Send("{ __typename }", "")
-	return d, err
 }
 
-const itemsThatFitTheCache = 15_000_000
-
-// warm reads a collection into MongoDB's cache, where data kept from an earlier run is not.
-func warm(ctx context.Context, collection *mongo.Collection) error {
-	_, err := collection.CountDocuments(ctx, bson.M{"n": -1})
-	return err
-}
-
-func population(url, token string, w world) *bench.Population {
-	p := &bench.Population{Server: bench.Server{URL: url, Token: token}, Prefix: seed.Prefix, Players: w.players, Items: w.items}
-	for n := range w.prototypes {
-		p.PrototypeIDs = append(p.PrototypeIDs, "item"+strconv.Itoa(n))
+// until waits for a condition, and looks often enough for the wait to be timed.
+func until(ctx context.Context, what string, holds func() (bool, error)) error {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
+		if done, err := holds(); done || err != nil || ctx.Err() != nil {
+			return cmp.Or(err, ctx.Err())
+		}
 	}
-	return p
-}
-
-func writeCatalog(folder string, w world) error {
-	categories := []string{"weapon", "armor", "trinket", "material"}
-	table := []byte("id,name,price,category,attack\n")
-	for n := range w.prototypes {
-		table = fmt.Appendf(table, "item%d,Item number %d,%d,%s,%d\n", n, n, n, categories[n%len(categories)], n*7%200)
-	}
-	settings := fmt.Appendf(nil, "containers: [{id: bag, capacity: %d}]\n", w.items+900)
-	return errors.Join(os.MkdirAll(folder, 0o700),
-		os.WriteFile(filepath.Join(folder, "items.csv"), table, 0o600),
-		os.WriteFile(filepath.Join(folder, "catalog.yaml"), settings, 0o600))
+	return fmt.Errorf("gave up waiting until %s", what)
 }

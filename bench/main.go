@@ -27,6 +27,7 @@ type options struct {
 	Overload      overloadCommand      `cmd:"" help:"Far more clients than the server can carry."`
 	Growth        growthCommand        `cmd:"" help:"How cost grows with players, items and prototypes."`
 	Scale         scaleCommand         `cmd:"" help:"A million players, and a million rounds of churn."`
+	Everything    everythingCommand    `cmd:"" help:"Every query, mutation and command, on small data and on ten times as much."`
 }
 
 func main() {

@@ -14,16 +14,19 @@ import (
 	"satchel/internal/bench"
 )
 
+// measurement runs a workload once, under a load.
+type measurement = func(context.Context, bench.Load) (bench.Result, error)
+
 // trial is one figure: a workload on one contender.
 type trial struct {
 	row, column string
 	clients     int
-	run         func(context.Context, bench.Load) (bench.Result, error)
+	run         measurement
 	results     []bench.Result
 }
 
 // over is the run of a workload through HTTP.
-func over(p *bench.Population, workload bench.Workload) func(context.Context, bench.Load) (bench.Result, error) {
+func over(p *bench.Population, workload bench.Workload) measurement {
 	return func(ctx context.Context, load bench.Load) (bench.Result, error) {
 		return p.Measure(ctx, workload, load)
 	}

@@ -37,3 +37,5 @@ func runMeasured(cmd *exec.Cmd) (peak int64, err error) {
 		}
 	}
 }
+
+func megabytes(bytes int64) string { return fmt.Sprintf("%.0f MB", float64(bytes)/1e6) }

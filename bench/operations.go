@@ -1,19 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"satchel/internal/bench"
 	"satchel/inventory"
@@ -27,39 +20,6 @@ const (
 	// The shares of grantItem's throughput that operations should reach, in percent.
 	singleTarget, linkedTarget = 80, 35
 )
-
-const economyItems = `id,maxStack,tags
-ore,1000000000000,metal
-kit,1000000000000,
-chest,1000000000000,
-blade,1,blade
-charm,1,
-amulet,1,
-`
-
-const economySettings = `containers: [{id: bag, capacity: 20000}, {id: bank, capacity: 20000}]
-shops: [{id: smith, currency: gold, prices: {ore: 2, blade: 20}, buyBackPercent: 50}]
-recipes: [{id: forge, consumes: {items: {ore: 3}, currencies: {gold: 5}}, produces: {items: {blade: 1}}}]
-bundles: [{item: kit, contents: {items: {blade: 1}, currencies: {gold: 5}}}, {item: chest, table: loot}]
-lootTables:
-  - id: loot
-    pity: 10
-    entries:
-      - {item: ore, weight: 6, quantity: [1, 5]}
-      - {currency: gold, weight: 3, quantity: [1, 9]}
-      - {item: blade, rare: true, attributes: {power: [1, 500]}}
-slots: [{id: hand, accepts: {tags: [blade]}}]
-`
-
-// stockUp gives a player more than any run uses up. The items in the bag are those of stocked, in order.
-const stockUp = `mutation($p: ID!, $ore: ID!) {
-	apply(playerId: $p, operations: [{setBalance: {currency: "gold", amount: 1000000000}},
-		{grantItem: {prototypeId: "ore", quantity: 1000000000}}, {splitStack: {itemId: $ore, quantity: 1000}},
-		{grantItem: {prototypeId: "kit", quantity: 1000000000}}, {grantItem: {prototypeId: "chest", quantity: 1000000000}},
-		{grantItem: {prototypeId: "blade"}}, {grantItem: {prototypeId: "charm"}}]) { version }
-	grantItem(playerId: $p, container: "mailbox", input: {prototypeId: "ore", quantity: 1000000000}) { version } }`
-
-var stocked = []string{"<ore>", "<more ore>", "<kit>", "<chest>", "<blade>"}
 
 // step is one mutation. Its input is JSON in which <names> stand for the player's items, <other> for
 // another player and <trade> for the trade that the step before offered.
@@ -115,7 +75,9 @@ var operations = []measured{
 // turn is where one client is in an operation's steps.
 type turn struct {
 	player, other, step int
-	trade               string
+	// items is what the world was seeded with for each player, or one fewer.
+	items int
+	trade string
 }
 
 func (t *turn) value(name string) string {
@@ -128,7 +90,7 @@ func (t *turn) value(name string) string {
 		origin := inventory.Ref{Player: playerID(t.player)}.Mailbox().Origin()
 		return origin.ID(1)
 	}
-	origin, seeded := inventory.Ref{Player: playerID(t.player), Container: "bag"}.Origin(), bench.StandardItems+t.player%2
+	origin, seeded := inventory.Ref{Player: playerID(t.player), Container: "bag"}.Origin(), t.items+t.player%2
 	return origin.ID(int64(seeded + 1 + slices.Index(stocked, name)))
 }
 
@@ -173,6 +135,7 @@ func (m measured) workload() bench.Workload {
 	turns, made := make([]turn, operationClients), 0
 	return func(p *bench.Population, c *bench.Client, pick func() int) (func() error, error) {
 		t := &turns[made%len(turns)]
+		t.items = p.Items
 		made++
 		return func() error {
 			if t.step == 0 {
@@ -213,48 +176,4 @@ func (operationsCommand) Run(ctx context.Context, l *lab) error {
 	}
 	printTable([]string{"Operation", "A second", "p99, ms", "Against grantItem", "Target"}, rows)
 	return nil
-}
-
-// economy serves a new world whose players are stocked. The goods that operations use join
-// the catalog only after seeding, so that the seeded items are none of them.
-func (l *lab) economy(ctx context.Context, w world) (*deployment, error) {
-	folder := l.path(w.name() + "_catalog")
-	if err := errors.Join(l.mongo.Database(w.name()).Drop(ctx), os.RemoveAll(folder)); err != nil {
-		return nil, err
-	}
-	d, err := l.satchel(ctx, w)
-	if err != nil {
-		return nil, err
-	}
-	err = errors.Join(os.WriteFile(filepath.Join(folder, "economy.csv"), []byte(economyItems), 0o600),
-		os.WriteFile(filepath.Join(folder, "catalog.yaml"), []byte(economySettings), 0o600))
-	if err := cmp.Or(err, awaitShops(d.Server)); err != nil {
-		return nil, err
-	}
-	var clients errgroup.Group
-	for first := range operationClients {
-		clients.Go(func() (err error) {
-			client := d.Server.Connect()
-			defer client.Close()
-			for t := (turn{player: first}); t.player < w.players && err == nil; t.player += operationClients {
-				_, err = client.Send(stockUp, `"p":%q,"ore":%q`, playerID(t.player), t.value("<ore>"))
-			}
-			return err
-		})
-	}
-	return d, cmp.Or(clients.Wait(), l.settle(ctx))
-}
-
-// awaitShops waits for a server to load its edited catalog.
-func awaitShops(server bench.Server) error {
-	client := server.Connect()
-	defer client.Close()
-	for range 600 {
-		data, err := bench.Ask[struct{ Shops []struct{ ID string } }](client, `{ shops { id } }`, "")
-		if err != nil || len(data.Shops) > 0 {
-			return err
-		}
-		time.Sleep(100 * time.Millisecond)
-	}
-	return errors.New("the server did not load the catalog with shops")
 }

@@ -32,17 +32,15 @@ func (o *overloadCommand) Run(ctx context.Context, l *lab) error {
 	if err != nil {
 		return err
 	}
-	w := l.standardWorld()
-	d, err := l.satchel(ctx, w)
+	d, err := l.satchel(ctx, l.standardWorld())
 	if err != nil {
 		return err
 	}
-	db := l.mongo.Database(w.name())
-	before, err := storedTotals(ctx, db)
+	before, err := d.storedTotals(ctx)
 	if err != nil {
 		return err
 	}
-	clients := cmp.Or(o.Clients, min(overloadFactor*httpapi.DefaultMaxInFlight, sockets, w.players))
+	clients := cmp.Or(o.Clients, min(overloadFactor*httpapi.DefaultMaxInFlight, sockets, d.Players))
 	note("connecting %d clients", clients)
 	var ended endings
 	result, err := d.Measure(ctx, ended.churn(o.Pause), bench.Load{Clients: clients, Duration: l.Duration})
@@ -58,7 +56,7 @@ func (o *overloadCommand) Run(ctx context.Context, l *lab) error {
 	if ended.firstFailure != nil {
 		note("the first other failure: %v", ended.firstFailure)
 	}
-	after, err := storedTotals(ctx, db)
+	after, err := d.storedTotals(ctx)
 	if err != nil {
 		return err
 	}
@@ -122,7 +120,7 @@ func latencyRow(name string, times []time.Duration, seconds float64) []string {
 	if len(times) > 0 {
 		slices.Sort(times)
 		for i, percent := range []int{50, 99, 100} {
-			row[3+i] = fmt.Sprintf("%.1f", times[(len(times)-1)*percent/100].Seconds()*1000)
+			row[3+i] = fmt.Sprintf("%.1f", bench.Percentile(times, percent))
 		}
 	}
 	return row

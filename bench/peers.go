@@ -30,7 +30,7 @@ var peerRows = []struct {
 }
 
 // contender runs the standard workloads by name.
-type contender func(workload string) func(context.Context, bench.Load) (bench.Result, error)
+type contender func(workload string) measurement
 
 var peerColumns = []struct {
 	name  string
@@ -84,11 +84,6 @@ func (p *peersCommand) Run(ctx context.Context, l *lab) error {
 	return os.WriteFile(p.Chart, drawChart(grid), 0o600)
 }
 
-// settle writes out what loading left in memory, so that no measurement pays for it.
-func (l *lab) settle(ctx context.Context) error {
-	return l.mongo.Database("admin").RunCommand(ctx, bson.D{{Key: "fsync", Value: 1}}).Err()
-}
-
 func printPeers(grid [][]*trial) {
 	header := []string{"Workload", "Clients"}
 	for _, column := range peerColumns {
@@ -113,7 +108,7 @@ func printPeers(grid [][]*trial) {
 }
 
 func throughHTTP(p *bench.Population) contender {
-	return func(workload string) func(context.Context, bench.Load) (bench.Result, error) {
+	return func(workload string) measurement {
 		return over(p, bench.Workloads[workload])
 	}
 }
@@ -142,7 +137,7 @@ func (l *lab) startNode(ctx context.Context) (contender, error) {
 	}
 	address, _, err := l.serve(ctx, func(port string) *exec.Cmd {
 		node := command(ctx, "node", filepath.Join(folder, "server.mjs"), port, strconv.Itoa(standardPrototypes))
-		node.Env = append(os.Environ(), "NODE_ENV=production", "MONGO_URI="+l.database.URI())
+		node.Env = append(node.Env, "NODE_ENV=production", "MONGO_URI="+l.database.URI())
 		return node
 	})
 	return throughHTTP(population("http://"+address+"/graphql", "none", l.standardWorld())), err
@@ -150,7 +145,7 @@ func (l *lab) startNode(ctx context.Context) (contender, error) {
 
 // direct is a contender with no HTTP, whose workloads are functions of a player's number.
 func (l *lab) direct(workloads map[string]func(ctx context.Context, player int) error) contender {
-	return func(workload string) func(context.Context, bench.Load) (bench.Result, error) {
+	return func(workload string) measurement {
 		return func(ctx context.Context, load bench.Load) (bench.Result, error) {
 			uncancelled := context.WithoutCancel(ctx) // Watching for cancellation would slow the drivers.
 			return bench.Run(ctx, load, func(number int) func() error {

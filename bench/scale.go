@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"satchel/internal/bench"
 )
@@ -25,8 +24,7 @@ func (s *scaleCommand) Run(ctx context.Context, l *lab) error {
 	if err != nil {
 		return err
 	}
-	db := l.mongo.Database(w.name())
-	before, err := storedTotals(ctx, db)
+	before, err := d.storedTotals(ctx)
 	if err != nil {
 		return err
 	}
@@ -35,7 +33,7 @@ func (s *scaleCommand) Run(ctx context.Context, l *lab) error {
 	if err != nil {
 		return err
 	}
-	after, err := storedTotals(ctx, db)
+	after, err := d.storedTotals(ctx)
 	if want := d.AfterChurn(before); err == nil && (after != want || result.Errors > 0) {
 		err = fmt.Errorf("%d errors (%s); the documents hold %+v and should hold %+v", result.Errors, result.FirstError, after, want)
 	}
@@ -45,9 +43,9 @@ func (s *scaleCommand) Run(ctx context.Context, l *lab) error {
 	var server struct{ PID int }
 	var whole, inventories storageStats
 	if err := cmp.Or(
-		db.RunCommand(ctx, bson.M{"serverStatus": 1}).Decode(&server),
-		db.RunCommand(ctx, bson.M{"dbStats": 1}).Decode(&whole),
-		db.RunCommand(ctx, bson.M{"collStats": "inventories"}).Decode(&inventories),
+		d.db.RunCommand(ctx, bson.M{"serverStatus": 1}).Decode(&server),
+		d.db.RunCommand(ctx, bson.M{"dbStats": 1}).Decode(&whole),
+		d.db.RunCommand(ctx, bson.M{"collStats": "inventories"}).Decode(&inventories),
 	); err != nil {
 		return err
 	}
@@ -68,21 +66,6 @@ type storageStats struct {
 	TotalIndexSize int64   `bson:"totalIndexSize"`
 }
 
-// storedTotals counts in MongoDB itself, so that it trusts none of Satchel's counters.
-func storedTotals(ctx context.Context, db *mongo.Database) (bench.Totals, error) {
-	var totals []bench.Totals
-	cursor, err := db.Collection("inventories").Aggregate(ctx, bson.A{bson.M{"$group": bson.M{
-		"_id": nil, "items": bson.M{"$sum": bson.M{"$size": "$i"}}, "versions": bson.M{"$sum": "$v"},
-	}}})
-	if err == nil {
-		err = cursor.All(ctx, &totals)
-	}
-	if err != nil {
-		return bench.Totals{}, err
-	}
-	return totals[0], nil
-}
-
 // historyOnDisk needs a world of its own: at one change a player, history never leaves the inventories.
 func (l *lab) historyOnDisk(ctx context.Context) error {
 	const changes = 100_000
@@ -96,12 +79,11 @@ func (l *lab) historyOnDisk(ctx context.Context) error {
 	}
 	var history storageStats
 	var archived []struct{ Entries int64 }
-	db := l.mongo.Database(w.name())
-	cursor, err := db.Collection("inventories").Aggregate(ctx, bson.A{bson.M{"$group": bson.M{"_id": nil, "entries": bson.M{"$sum": "$f"}}}})
+	cursor, err := d.db.Collection("inventories").Aggregate(ctx, bson.A{bson.M{"$group": bson.M{"_id": nil, "entries": bson.M{"$sum": "$f"}}}})
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(cursor.All(ctx, &archived), l.settle(ctx), db.RunCommand(ctx, bson.M{"collStats": "history"}).Decode(&history)); err != nil {
+	if err := cmp.Or(cursor.All(ctx, &archived), l.settle(ctx), d.db.RunCommand(ctx, bson.M{"collStats": "history"}).Decode(&history)); err != nil {
 		return err
 	}
 	fmt.Printf("| History on disk, with its index | %.0f bytes a change, over %d |\n", history.TotalSize/float64(archived[0].Entries), archived[0].Entries)

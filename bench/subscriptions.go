@@ -42,7 +42,7 @@ func (s *subscriptionsCommand) Run(ctx context.Context, l *lab) error {
 	opening.SetLimit(subscribersAtOnce)
 	for player := range s.Count {
 		opening.Go(func() error {
-			conn, err := subscribe(ctx, d, player)
+			conn, err := subscribe(ctx, d.Server, playerID(player))
 			if err == nil {
 				go func() { stop(timeDeliveries(ctx, conn, delays)) }()
 			}
@@ -70,7 +70,7 @@ func (s *subscriptionsCommand) Run(ctx context.Context, l *lab) error {
 		}
 	}
 	slices.Sort(sorted)
-	percentile := func(p int) string { return fmt.Sprintf("%.1f", sorted[(changes-1)*p/100].Seconds()*1000) }
+	percentile := func(p int) string { return fmt.Sprintf("%.1f", bench.Percentile(sorted, p)) }
 	megabytes := func(bytes int64) string { return strconv.FormatInt(bytes/1e6, 10) }
 	printTable([]string{"Subscriptions", "Changes a second", "p50 ms", "p99 ms", "MB when open", "Peak MB"}, [][]string{{
 		strconv.Itoa(s.Count), fmt.Sprintf("%.0f", rate), percentile(50), percentile(99), megabytes(idle), megabytes(peakMemory(d.process.Pid)),
@@ -78,11 +78,8 @@ func (s *subscriptionsCommand) Run(ctx context.Context, l *lab) error {
 	return nil
 }
 
-// change sends changes on a fixed schedule. Each has as its reason the time when it was due, so a
-// server that falls behind is charged for the wait.
+// change sends changes on a fixed schedule, so a server that falls behind is charged for the wait.
 func (s *subscriptionsCommand) change(d *deployment, changes int) error {
-	const mutation = `mutation($p: ID!, $r: String) {
-		grantItem(playerId: $p, input: {prototypeId: "item0"}, options: {reason: $r}) { version } }`
 	var sending errgroup.Group
 	start := time.Now()
 	for sender := range changeSenders {
@@ -92,7 +89,7 @@ func (s *subscriptionsCommand) change(d *deployment, changes int) error {
 			for n := sender; n < changes; n += changeSenders {
 				due := start.Add(time.Duration(n) * time.Second / time.Duration(s.Rate))
 				time.Sleep(time.Until(due))
-				if _, err := client.Send(mutation, `"p":"%s%d","r":%q`, d.Prefix, n%s.Count, due.Format(time.RFC3339Nano)); err != nil {
+				if err := sendChange(client, playerID(n%s.Count), due); err != nil {
 					return err
 				}
 			}
@@ -102,6 +99,14 @@ func (s *subscriptionsCommand) change(d *deployment, changes int) error {
 	return sending.Wait()
 }
 
+// sendChange gives as the change's reason the time from which its delivery counts.
+func sendChange(client *bench.Client, player string, due time.Time) error {
+	const mutation = `mutation($p: ID!, $r: String) {
+		grantItem(playerId: $p, input: {prototypeId: "item0"}, options: {reason: $r}) { version } }`
+	_, err := client.Send(mutation, `"p":%q,"r":%q`, player, due.Format(time.RFC3339Nano))
+	return err
+}
+
 type socketMessage struct {
 	Type    string `json:"type"`
 	ID      string `json:"id,omitempty"`
@@ -109,39 +114,48 @@ type socketMessage struct {
 }
 
 // subscribe starts from the inventory's present version, so that a change which overtakes it still arrives.
-func subscribe(ctx context.Context, d *deployment, player int) (*websocket.Conn, error) {
+func subscribe(ctx context.Context, server bench.Server, id string) (*websocket.Conn, error) {
 	const query = `subscription($p: ID!, $v: SafeInt) {
 		inventoryChanged(playerId: $p, afterVersion: $v) { version reason items { itemId after { quantity } } } }`
-	id, client := d.Prefix+strconv.Itoa(player), d.Server.Connect()
+	client := server.Connect()
 	defer client.Close()
 	now, err := bench.Ask[struct{ Inventory struct{ Version int64 } }](client, `query($p: ID!) { inventory(playerId: $p) { version } }`, `"p":%q`, id)
 	if err != nil {
 		return nil, err
 	}
-	conn, _, err := websocket.Dial(ctx, d.Server.URL, &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}})
+	conn, _, err := websocket.Dial(ctx, server.URL, &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}})
 	if err != nil {
 		return nil, err
 	}
 	return conn, errors.Join(
-		wsjson.Write(ctx, conn, socketMessage{"connection_init", "", map[string]any{"Authorization": "Bearer " + d.Server.Token}}),
+		wsjson.Write(ctx, conn, socketMessage{"connection_init", "", map[string]any{"Authorization": "Bearer " + server.Token}}),
 		wsjson.Read(ctx, conn, &socketMessage{}),
 		wsjson.Write(ctx, conn, socketMessage{"subscribe", "1", map[string]any{"query": query, "variables": map[string]any{"p": id, "v": now.Inventory.Version}}}))
+}
+
+// timeDelivery waits for the next change, and returns how long after it was due it came.
+func timeDelivery(ctx context.Context, conn *websocket.Conn) (time.Duration, error) {
+	var response struct {
+		Data   struct{ InventoryChanged struct{ Reason time.Time } }
+		Errors []struct{ Message string }
+	}
+	message := socketMessage{Payload: &response}
+	if err := wsjson.Read(ctx, conn, &message); err != nil {
+		return 0, err
+	}
+	if message.Type != "next" || response.Errors != nil {
+		return 0, fmt.Errorf("a subscription got %s %v", message.Type, response.Errors)
+	}
+	return time.Since(response.Data.InventoryChanged.Reason), nil
 }
 
 // timeDeliveries returns only with an error.
 func timeDeliveries(ctx context.Context, conn *websocket.Conn, delays chan<- time.Duration) error {
 	for {
-		var response struct {
-			Data   struct{ InventoryChanged struct{ Reason time.Time } }
-			Errors []struct{ Message string }
-		}
-		message := socketMessage{Payload: &response}
-		if err := wsjson.Read(ctx, conn, &message); err != nil {
+		delay, err := timeDelivery(ctx, conn)
+		if err != nil {
 			return err
 		}
-		if message.Type != "next" || response.Errors != nil {
-			return fmt.Errorf("a subscription got %s %v", message.Type, response.Errors)
-		}
-		delays <- time.Since(response.Data.InventoryChanged.Reason)
+		delays <- delay
 	}
 }

@@ -77,9 +77,14 @@ func Run(ctx context.Context, load Load, newClient func(number int) (round func(
 	result.Seconds, result.Rounds, result.Errors = time.Since(start).Seconds(), len(latencies), int(failed.Load())
 	if len(latencies) > 0 {
 		slices.Sort(latencies)
-		at := func(percent int) float64 { return latencies[(len(latencies)-1)*percent/100].Seconds() * 1000 }
+		at := func(percent int) float64 { return Percentile(latencies, percent) }
 		result.PerSecond = float64(result.Rounds) / result.Seconds
 		result.P50, result.P90, result.P99, result.Max = at(50), at(90), at(99), at(100)
 	}
 	return result
+}
+
+// Percentile returns one of some sorted times, in milliseconds.
+func Percentile(sorted []time.Duration, percent int) float64 {
+	return sorted[(len(sorted)-1)*percent/100].Seconds() * 1000
 }
