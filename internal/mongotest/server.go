@@ -13,7 +13,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"satchel/internal/localdb"
+	"satchel/internal/localdb/install"
 	"satchel/internal/localdb/mongod"
 )
 
@@ -72,7 +72,7 @@ func startServer(program string, flags ...string) (*server, error) {
 }
 
 func (s *server) start(program string, flags []string) error {
-	binary, err := localdb.Binary(context.Background(), os.Stderr)
+	binary, err := install.Find(context.Background(), "", os.Stderr)
 	if err != nil {
 		return err
 	}

@@ -47,8 +47,8 @@ func (r *Range) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Of returns the number of items for one player, spread evenly over the range.
-func (r Range) Of(player int) int { return r.Min + player%(r.Max-r.Min+1) }
+// of returns the number of items for one player, spread evenly over the range.
+func (r Range) of(player int) int { return r.Min + player%(r.Max-r.Min+1) }
 
 // Config describes the players to make.
 type Config struct {
@@ -84,7 +84,7 @@ func Run(ctx context.Context, db *store.Store, config Config) (int, error) {
 				ids[i] = config.Prefix + strconv.Itoa(first+i)
 			}
 			count, err := db.Seed(running, ids, config.Container, func(i int) iter.Seq[*inventory.Item] {
-				return itemsOf(first+i, config.Items.Of(first+i), choices)
+				return itemsOf(first+i, config.Items.of(first+i), choices)
 			})
 			created.Add(int64(count))
 			config.Progress(len(ids))
