@@ -32,16 +32,16 @@ func TestBenchMeasuresARunningServerAsJSON(t *testing.T) {
 		bench.Result
 	}
 	for workload := range bench.Workloads {
-		got := decode[report](t, sh.run(benchArgs(workload, "--url", s.url, "--json")...))
+		got := decode[report](t, sh.run(benchArgs(workload, "--url", s.URL, "--json")...))
 		if got.Seconds <= 0 || got.PerSecond <= 0 || got.P50 <= 0 || got.P50 > got.P90 || got.P90 > got.P99 || got.P99 > got.Max {
 			t.Errorf("the figures contradict each other: %+v", got)
 		}
 		got.Result = bench.Result{Clients: got.Clients, Rounds: got.Rounds, Errors: got.Errors}
 		equal(t, got, report{workload, 2, bench.Result{Clients: 2, Rounds: 20}})
 	}
-	sh.refuses("refused the token", benchArgs("churn", "--url", s.url, "--token", "wrong")...)
-	sh.refuses("number of clients", benchArgs("churn", "--url", s.url, "--clients", "3")...)
-	sh.refuses("FORBIDDEN", benchArgs("churn", "--url", s.url, "--token", sh.token("--role", "player", "--player", "ada"))...)
+	sh.refuses("refused the token", benchArgs("churn", "--url", s.URL, "--token", "wrong")...)
+	sh.refuses("number of clients", benchArgs("churn", "--url", s.URL, "--clients", "3")...)
+	sh.refuses("FORBIDDEN", benchArgs("churn", "--url", s.URL, "--token", sh.token("--role", "player", "--player", "ada"))...)
 }
 
 func TestBenchUsesSeededPlayersOnlyIfTheyExist(t *testing.T) {

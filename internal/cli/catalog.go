@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"time"
@@ -14,15 +15,12 @@ import (
 	"satchel/prototypes"
 )
 
-// commandActor is who the history shows for what a command does.
-const commandActor = "command line"
-
 type catalogCommands struct {
-	Publish   publishCommand   `cmd:"" help:"Show how files differ from the database's catalog, and make them its next revision."`
-	Diff      diffCommand      `cmd:"" help:"Show how files differ from the database's catalog."`
-	Export    exportCommand    `cmd:"" help:"Print the database's catalog as one JSON file, which loads as a catalog."`
-	Rollback  rollbackCommand  `cmd:"" help:"Publish an earlier revision again."`
-	Revisions revisionsCommand `cmd:"" help:"List the revisions, newest first."`
+	Publish   publishCommand       `cmd:"" help:"Show how files differ from the database's catalog, and make them its next revision."`
+	Diff      diffCommand          `cmd:"" help:"Show how files differ from the database's catalog."`
+	Export    catalogExportCommand `cmd:"" help:"Print the database's catalog as one JSON file, which loads as a catalog."`
+	Rollback  rollbackCommand      `cmd:"" help:"Publish an earlier revision again."`
+	Revisions revisionsCommand     `cmd:"" help:"List the revisions, newest first."`
 }
 
 func (catalogCommands) Help() string {
@@ -58,8 +56,7 @@ func (p *publishFlags) publish(ctx context.Context, c console, revisions *liveca
 	}
 	if !p.Yes && isTerminal(os.Stdin) && isTerminal(c.out) {
 		c.printf("Publish? [y/N] ")
-		answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		if !strings.HasPrefix(strings.ToLower(answer), "y") {
+		if !agrees(ctx, os.Stdin) {
 			return errors.New("nothing was published")
 		}
 	}
@@ -70,6 +67,21 @@ func (p *publishFlags) publish(ctx context.Context, c console, revisions *liveca
 		c.printf("Published revision %d, version %s.\n", published.Revision, catalog.Version())
 	}
 	return err
+}
+
+// agrees reads an answer. Ctrl-C ends ctx but not the read, and counts as no.
+func agrees(ctx context.Context, terminal io.Reader) bool {
+	answers := make(chan string, 1)
+	go func() {
+		answer, _ := bufio.NewReader(terminal).ReadString('\n')
+		answers <- answer
+	}()
+	select {
+	case answer := <-answers:
+		return strings.HasPrefix(strings.ToLower(answer), "y")
+	case <-ctx.Done():
+		return false
+	}
 }
 
 type publishCommand struct {
@@ -143,14 +155,14 @@ func (d *diffCommand) Run(ctx context.Context, c console) error {
 	})
 }
 
-type exportCommand struct {
+type catalogExportCommand struct {
 	Revision int           `placeholder:"N" help:"Export this revision (default: the newest)."`
 	Data     databaseFlags `embed:""`
 }
 
-func (*exportCommand) Help() string { return example("catalog export > catalog.json") }
+func (*catalogExportCommand) Help() string { return example("catalog export > catalog.json") }
 
-func (e *exportCommand) Run(ctx context.Context, c console) error {
+func (e *catalogExportCommand) Run(ctx context.Context, c console) error {
 	return e.Data.withRevisions(ctx, c, func(_ *backend, revisions *livecatalog.Database) error {
 		if revisions.Status().Revision == 0 {
 			return errors.New("no catalog has been published; see satchel catalog publish")

@@ -34,7 +34,7 @@ func TestAServerFollowsItsCatalogFile(t *testing.T) {
 	running.awaitAnswer(admin, query, serving+`"catalogStatus":{"source":"FILES","problem":null}}`)
 	sh.write("items.csv", "")
 	running.awaitAnswer(admin, query, serving+`"catalogStatus":{"source":"FILES","problem":"items.csv: the file is empty"}}`)
-	match(t, `last good one is still serving.*items.csv: the file is empty`, running.stop(syscall.SIGTERM))
+	match(t, `last good one is still serving.*items.csv: the file is empty`, running.Stop(syscall.SIGTERM))
 }
 
 func TestCatalogCommands(t *testing.T) {

@@ -10,11 +10,14 @@ import (
 	"os/signal"
 	"syscall"
 
-	"satchel/internal/telemetry"
-
 	"github.com/alecthomas/kong"
 	"golang.org/x/term"
+
+	"satchel/internal/telemetry"
 )
+
+// commandActor is who the history shows for what a command does.
+const commandActor = "command line"
 
 type commands struct {
 	Serve   serveCommand    `cmd:"" default:"withargs" help:"Serve the API. This is the default command."`
@@ -24,9 +27,12 @@ type commands struct {
 	Seed    seedCommand     `cmd:"" help:"Create players with items, for trials and benchmarks."`
 	Bench   benchCommand    `cmd:"" help:"Measure a workload through HTTP."`
 
-	Jobs    jobCommands     `embed:""`
-	Data    dataCommands    `embed:""`
-	Cluster clusterCommands `embed:""`
+	Job    jobCommands    `cmd:"" help:"Work on all players, or a list of them."`
+	Player playerCommands `cmd:"" help:"Export or erase one player's data."`
+	Export exportCommand  `cmd:"" help:"Write the whole database as JSON Lines."`
+	Import importCommand  `cmd:"" help:"Read an export into an empty database, or a CSV file of items into any."`
+	Verify verifyCommand  `cmd:"" help:"Check every inventory against its own history."`
+	Shard  shardCommand   `cmd:"" help:"Shard the collections of a MongoDB cluster by player."`
 
 	Schema  schemaCommand  `cmd:"" help:"Print the GraphQL schema."`
 	Version versionCommand `cmd:"" help:"Print the version."`

@@ -3,39 +3,24 @@
 package cli_test
 
 import (
-	"bufio"
-	"bytes"
 	"context"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
-	"sync"
-	"syscall"
 	"testing"
 	"time"
 
-	"satchel/internal/cli"
+	"satchel/internal/clitest"
 	"satchel/internal/mongotest"
 )
 
-// commandVariable turns the test binary into the satchel command, so that each test has a real
-// process, with its own environment, folder and signals, and nothing more to build.
-const commandVariable = "RUN_AS_SATCHEL"
-
 const commandLimit = 5 * time.Minute
 
-func TestMain(m *testing.M) {
-	if os.Getenv(commandVariable) != "" {
-		os.Exit(cli.Main(os.Args[1:]))
-	}
-	mongotest.Main(m)
-}
+func TestMain(m *testing.M) { clitest.Main(m) }
 
-// shell runs satchel in an empty folder, with none of the developer's own settings.
+// shell runs satchel in an empty folder.
 type shell struct {
 	t   *testing.T
 	dir string
@@ -48,9 +33,7 @@ func newShell(t *testing.T, variables ...string) *shell {
 	if err != nil {
 		t.Fatal(err)
 	}
-	env := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "SATCHEL_") })
-	env = append(env, commandVariable+"=1", "GORACE=atexit_sleep_ms=0", "SATCHEL_LISTEN=127.0.0.1:0")
-	return &shell{t, dir, append(env, variables...)}
+	return &shell{t, dir, variables}
 }
 
 // onSharedMongo returns a shell whose variables name a private database, which is quicker than a managed one.
@@ -72,17 +55,10 @@ func (sh *shell) catalog() string { return sh.write("items.csv", "id,name\naxe,A
 
 func (sh *shell) command(args ...string) *exec.Cmd {
 	sh.t.Helper()
-	self, err := os.Executable()
-	if err != nil {
-		sh.t.Fatal(err)
-	}
 	ctx, cancel := context.WithTimeout(context.Background(), commandLimit)
 	sh.t.Cleanup(cancel)
-	command := exec.CommandContext(ctx, self, args...)
-	command.Dir, command.Env = sh.dir, sh.env
-	// A plain signal lets satchel stop its mongod.
-	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
-	command.WaitDelay = time.Minute
+	command := clitest.Command(ctx, sh.t, sh.env, args...)
+	command.Dir = sh.dir
 	return command
 }
 
@@ -117,58 +93,13 @@ func (sh *shell) token(flags ...string) string {
 
 // server is a running satchel.
 type server struct {
-	t   *testing.T
-	url string
-	// banner is the output up to the playground's line.
-	banner string
-	// stop signals the server, checks that it ends cleanly, and returns all that it wrote to either stream.
-	stop  func(os.Signal) string
-	lines *bufio.Scanner
+	*clitest.Server
+	t *testing.T
 }
 
 func (sh *shell) serve(args ...string) *server {
-	t := sh.t
-	t.Helper()
-	var printed, logged bytes.Buffer
-	command := sh.command(args...)
-	command.Stderr = io.MultiWriter(&logged, t.Output())
-	output, err := command.StdoutPipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := command.Start(); err != nil {
-		t.Fatal(err)
-	}
-	s := &server{t: t, lines: bufio.NewScanner(io.TeeReader(output, &printed))}
-	var once sync.Once
-	s.stop = func(signal os.Signal) string {
-		once.Do(func() {
-			_ = command.Process.Signal(signal)
-			_, _ = io.Copy(&printed, output)
-			if err := command.Wait(); err != nil {
-				t.Errorf("satchel %v ended with %v", args, err)
-			}
-		})
-		return printed.String() + logged.String()
-	}
-	t.Cleanup(func() { s.stop(syscall.SIGTERM) })
-	s.banner = s.readThrough("Playground:")
-	s.url = match(t, `serving (\S+)/graphql`, s.banner)[0]
-	return s
-}
-
-// readThrough returns the output up to the end of the next line that holds marker.
-func (s *server) readThrough(marker string) string {
-	s.t.Helper()
-	var text strings.Builder
-	for s.lines.Scan() {
-		text.WriteString(s.lines.Text() + "\n")
-		if strings.Contains(s.lines.Text(), marker) {
-			return text.String()
-		}
-	}
-	s.t.Fatalf("satchel ended without printing %q:\n%s", marker, &text)
-	return ""
+	sh.t.Helper()
+	return &server{clitest.Serve(sh.t, sh.command(args...)), sh.t}
 }
 
 // match returns the groups of a pattern that must be found.

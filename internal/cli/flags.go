@@ -1,17 +1,10 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 
 	"satchel/internal/auth"
-	"satchel/internal/livecatalog"
-	"satchel/internal/localdb"
-	"satchel/internal/sample"
-	"satchel/prototypes"
-	"satchel/store"
 )
 
 // folderFlags say where Satchel keeps its own files.
@@ -56,76 +49,4 @@ func (f *databaseFlags) location() string {
 	}
 	folder, _ := filepath.Abs(f.Folder.DataDir)
 	return fmt.Sprintf("%s (database %s)", folder, f.databaseName())
-}
-
-// backend is an open database and its catalog.
-type backend struct {
-	*store.Store
-	catalogs livecatalog.Source
-	managed  *localdb.DB
-}
-
-func (b *backend) Current() *prototypes.Catalog { return b.catalogs.Current() }
-
-func (f *databaseFlags) open(ctx context.Context, c console) (_ *backend, err error) {
-	b := &backend{}
-	if f.Catalog != "" {
-		// Before the database, so that a mistake in a file is reported at once.
-		if b.catalogs, err = livecatalog.OpenFiles(f.Catalog, c.log); err != nil {
-			return nil, err
-		}
-	}
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, b.close())
-		}
-	}()
-	uri := f.MongoURI
-	if uri == "" {
-		if b.managed, err = localdb.Open(ctx, localdb.Config{DataDir: f.Folder.DataDir, Progress: c.err}); err != nil {
-			return nil, err
-		}
-		uri = b.managed.URI()
-	}
-	config := store.Config{
-		URI: uri, PlayersURI: f.PlayersMongoURI, Database: f.databaseName(), ReadFromSecondaries: f.ReadFromSecondaries, Log: c.log,
-	}
-	if c.metrics != nil {
-		config.Observer = c.metrics
-	}
-	if b.Store, err = store.Open(ctx, config); err != nil {
-		return nil, err
-	}
-	if f.Demo {
-		if err = b.ClaimForDemo(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if f.Catalog != "" {
-		return b, nil
-	}
-	revisions, err := livecatalog.OpenDatabase(ctx, b.Store, c.log)
-	if b.catalogs = revisions; err == nil && f.Demo {
-		err = sample.Publish(ctx, b.Store, revisions)
-	}
-	return b, err
-}
-
-func (b *backend) close() error {
-	if b.Store != nil {
-		b.Close()
-	}
-	if b.managed != nil {
-		return b.managed.Close()
-	}
-	return nil
-}
-
-// with runs a command's work on the open database.
-func (f *databaseFlags) with(ctx context.Context, c console, work func(*backend) error) error {
-	b, err := f.open(ctx, c)
-	if err != nil {
-		return err
-	}
-	return errors.Join(work(b), b.close())
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"satchel/internal/auth"
 	"satchel/internal/livecatalog"
 	"satchel/internal/rowimport"
 	"satchel/inventory"
@@ -115,7 +116,7 @@ func (i *importCommand) importRows(ctx context.Context, c console, file *os.File
 		var summary rowimport.Summary
 		err := c.tracking("rows", rows.Rows, func(add func(int)) (err error) {
 			summary, err = rows.Import(ctx, rowimport.Config{
-				Store: b.Store, Catalog: b.Current(), Actor: inventory.Actor{ID: commandActor, Role: "admin"}, Bad: c.badRow, Progress: add,
+				Store: b.Store, Catalog: b.Current(), Actor: inventory.Actor{ID: commandActor, Role: string(auth.Admin)}, Bad: c.badRow, Progress: add,
 			})
 			return err
 		})

@@ -30,7 +30,7 @@ func TestAKilledExportsWindowIsPutBack(t *testing.T) {
 	equal(t, s.snapshotWindow(), 1)
 }
 
-func TestJobsAndErasuresWaitForAnImport(t *testing.T) {
+func TestOtherCommandsWaitForAnImport(t *testing.T) {
 	t.Parallel()
 	s := restoredSite(t)
 	_, err := s.raw.Collection("meta").UpdateByID(t.Context(), "import", bson.M{"$set": bson.M{"done": false}})
@@ -39,4 +39,9 @@ func TestJobsAndErasuresWaitForAnImport(t *testing.T) {
 	s.refuses("has not finished", "job", "show", "--wait", "any")
 	s.refuses("has not finished", "player", "export", "player0")
 	s.refuses("has not finished", "player", "erase", "player0")
+	s.refuses("has not finished", "serve")
+	s.refuses("has not finished", "seed", "--players", "5")
+	s.refuses("has not finished", "bench", "last", "--rounds", "1")
+	s.refuses("has not finished", "catalog", "publish", s.catalog())
+	s.refuses("has not finished", "import", s.write("rows.csv", "id,player,prototype\n1,ann,potion\n"))
 }

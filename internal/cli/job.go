@@ -18,11 +18,6 @@ import (
 )
 
 type jobCommands struct {
-	Job    jobSubcommands `cmd:"" help:"Work on all players, or a list of them."`
-	Player playerCommands `cmd:"" help:"Export or erase one player's data."`
-}
-
-type jobSubcommands struct {
 	Apply   jobApplyCommand   `cmd:"" help:"Apply operations to each player, exactly once."`
 	Replace jobReplaceCommand `cmd:"" help:"Turn every item of one prototype into another."`
 	Holders jobHoldersCommand `cmd:"" help:"Find who holds a prototype."`
@@ -71,11 +66,11 @@ type startFlags struct {
 }
 
 func (f *startFlags) start(ctx context.Context, c console, order jobs.Order, audience audienceFlags) (err error) {
-	order.Actor, order.IdempotencyKey = "command line", f.Key
+	order.Actor, order.IdempotencyKey = commandActor, f.Key
 	if order.PlayerIDs, err = audience.ids(); err != nil {
 		return err
 	}
-	return f.Data.withWhole(ctx, c, func(b *backend) error {
+	return f.Data.with(ctx, c, func(b *backend) error {
 		job, err := jobs.Start(ctx, b.Store, b.Current(), order)
 		if err != nil {
 			return err
@@ -110,7 +105,7 @@ func followJob(ctx context.Context, c console, b *backend, job *store.Job) error
 			case <-ctx.Done():
 				return fmt.Errorf("the job is not cancelled: a server carries it on, as does satchel job show --wait %s", id)
 			}
-			latest, err := findJob(ctx, b, id)
+			latest, err := findJob(ctx, b.Store, id)
 			if err == nil {
 				add(int(latest.Processed - job.Processed))
 				job = latest
@@ -118,7 +113,7 @@ func followJob(ctx context.Context, c console, b *backend, job *store.Job) error
 				return err
 			}
 		}
-		return printJob(ctx, c, b, job)
+		return printJob(ctx, c, b.Store, job)
 	})
 	switch {
 	case err != nil:

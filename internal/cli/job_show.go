@@ -10,8 +10,8 @@ import (
 	"satchel/store"
 )
 
-func findJob(ctx context.Context, b *backend, id string) (*store.Job, error) {
-	job, err := b.Job(ctx, id)
+func findJob(ctx context.Context, db *store.Store, id string) (*store.Job, error) {
+	job, err := db.Job(ctx, id)
 	if job == nil {
 		return nil, cmp.Or(err, store.ErrNoJob(id))
 	}
@@ -23,11 +23,11 @@ type jobListCommand struct {
 	Data  databaseFlags `embed:""`
 }
 
-func (*jobListCommand) Help() string { return "Examples:\n\n    satchel job list --limit 5 --demo" }
+func (*jobListCommand) Help() string { return example("job list --limit 5 --demo") }
 
 func (l *jobListCommand) Run(ctx context.Context, c console) error {
-	return l.Data.withWhole(ctx, c, func(b *backend) error {
-		found, err := b.Jobs(ctx, "", nil, int(l.Limit))
+	return l.Data.withWhole(ctx, c, func(db *store.Store) error {
+		found, err := db.Jobs(ctx, "", nil, int(l.Limit))
 		if err != nil {
 			return err
 		}
@@ -48,19 +48,25 @@ type jobShowCommand struct {
 }
 
 func (*jobShowCommand) Help() string {
-	return "Examples:\n\n    satchel job show 3f9c0a7d51e2b8406c1d --wait --catalog ./catalog"
+	return example("job show 3f9c0a7d51e2b8406c1d --wait --catalog ./catalog")
 }
 
 func (s *jobShowCommand) Run(ctx context.Context, c console) error {
-	return s.Data.withWhole(ctx, c, func(b *backend) error {
-		job, err := findJob(ctx, b, s.ID)
-		switch {
-		case err != nil:
-			return err
-		case s.Wait:
+	if s.Wait {
+		return s.Data.with(ctx, c, func(b *backend) error {
+			job, err := findJob(ctx, b.Store, s.ID)
+			if err != nil {
+				return err
+			}
 			return followJob(ctx, c, b, job)
+		})
+	}
+	return s.Data.withWhole(ctx, c, func(db *store.Store) error {
+		job, err := findJob(ctx, db, s.ID)
+		if err != nil {
+			return err
 		}
-		return printJob(ctx, c, b, job)
+		return printJob(ctx, c, db, job)
 	})
 }
 
@@ -70,12 +76,12 @@ type jobCancelCommand struct {
 }
 
 func (*jobCancelCommand) Help() string {
-	return "Examples:\n\n    satchel job cancel 3f9c0a7d51e2b8406c1d"
+	return example("job cancel 3f9c0a7d51e2b8406c1d")
 }
 
 func (s *jobCancelCommand) Run(ctx context.Context, c console) error {
-	return s.Data.withWhole(ctx, c, func(b *backend) error {
-		job, err := b.CancelJob(ctx, s.ID)
+	return s.Data.withWhole(ctx, c, func(db *store.Store) error {
+		job, err := db.CancelJob(ctx, s.ID)
 		if err == nil {
 			printJobSummary(c, job)
 		}
@@ -98,14 +104,14 @@ func printJobSummary(c console, job *store.Job) {
 }
 
 // printJob follows the summary with results, separated by tabs, which no id can contain.
-func printJob(ctx context.Context, c console, b *backend, job *store.Job) error {
+func printJob(ctx context.Context, c console, db *store.Store, job *store.Job) error {
 	const resultsPerRead = 1000
 	printJobSummary(c, job)
 	if job.Kind == store.CensusJob && job.Status == store.JobDone {
-		return printCensus(ctx, c, b, job.Census)
+		return printCensus(ctx, c, db, job.Census)
 	}
 	for after := ""; ; {
-		results, err := b.JobResults(ctx, job.ID, after, resultsPerRead)
+		results, err := db.JobResults(ctx, job.ID, after, resultsPerRead)
 		if len(results) == 0 {
 			return err
 		}
@@ -119,8 +125,8 @@ func printJob(ctx context.Context, c console, b *backend, job *store.Job) error 
 	}
 }
 
-func printCensus(ctx context.Context, c console, b *backend, census *store.Census) error {
-	totals, err := b.CensusTotals(ctx, census, 0, census.PrototypeCount)
+func printCensus(ctx context.Context, c console, db *store.Store, census *store.Census) error {
+	totals, err := db.CensusTotals(ctx, census, 0, census.PrototypeCount)
 	if err != nil {
 		return err
 	}

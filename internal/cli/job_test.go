@@ -21,3 +21,15 @@ func TestJobsPointOutAnUnknownPrototype(t *testing.T) {
 		equal(t, complaint.String(), want)
 	}
 }
+
+func TestAJobCanBeFoundAndCancelledWhileTheCatalogIsBroken(t *testing.T) {
+	t.Parallel()
+	sh, _ := onSharedMongo(t)
+	sh.env = append(sh.env, "SATCHEL_CATALOG="+sh.catalog())
+	id := strings.TrimSpace(sh.run("job", "census", "--detach"))
+	sh.write("items.csv", "id\naxe\naxe\n")
+	match(t, id+` .* WAITING`, sh.run("job", "list"))
+	cancelled := "Job " + id + ": \"Count items and currency\"\nCANCELLED: 0 of 0 players\n"
+	equal(t, sh.run("job", "cancel", id), cancelled)
+	equal(t, sh.run("job", "show", id), cancelled)
+}

@@ -30,9 +30,9 @@ func TestMetricsCountRequestsAndAreNotForPlayers(t *testing.T) {
 	s.ask(admin, `mutation { removeItem(playerId: "player0", input: {itemId: "none"}) { version } }`)
 	s.ask(admin, `{ noSuchField }`)
 
-	status, _ := send(t, http.MethodGet, s.url+"/metrics", "", "Authorization: Bearer "+sh.token("--role", "player", "--player", "player0"))
+	status, _ := send(t, http.MethodGet, s.URL+"/metrics", "", "Authorization: Bearer "+sh.token("--role", "player", "--player", "player0"))
 	equal(t, status, http.StatusForbidden)
-	_, metrics := send(t, http.MethodGet, s.url+"/metrics", "", "Authorization: Bearer "+sh.token("--role", "support"))
+	_, metrics := send(t, http.MethodGet, s.URL+"/metrics", "", "Authorization: Bearer "+sh.token("--role", "support"))
 	counts := slices.DeleteFunc(strings.Split(metrics, "\n"), func(line string) bool {
 		return !strings.HasPrefix(line, "satchel_request_seconds_count") && !strings.HasPrefix(line, "satchel_refusals_total")
 	})
@@ -71,7 +71,7 @@ func TestARequestIsLoggedAndTracedUnderItsIDs(t *testing.T) {
 	sh, _ := onSharedMongo(t)
 	sh.env = append(sh.env, "OTEL_EXPORTER_OTLP_ENDPOINT="+traces.URL)
 	s := sh.serve("--demo", "--log-level", "debug", "--log-format", "json")
-	send(t, http.MethodPost, s.url+"/graphql", aGrant, "Authorization: Bearer "+sh.token("--role", "server"), "Content-Type: application/json",
+	send(t, http.MethodPost, s.URL+"/graphql", aGrant, "Authorization: Bearer "+sh.token("--role", "server"), "Content-Type: application/json",
 		"X-Request-Id: order-8841", "Traceparent: 00-"+traceID+"-00f067aa0ba902b7-01")
 
 	type record struct {
@@ -79,7 +79,7 @@ func TestARequestIsLoggedAndTracedUnderItsIDs(t *testing.T) {
 		RequestID   string `json:"request_id"`
 		TraceID     string `json:"trace_id"`
 	}
-	line := match(t, `(\{.*"msg":"request".*\})`, s.stop(syscall.SIGTERM))[0]
+	line := match(t, `(\{.*"msg":"request".*\})`, s.Stop(syscall.SIGTERM))[0]
 	equal(t, decode[record](t, line), record{"grantItem", "server", "order-8841", traceID})
 	mu.Lock()
 	defer mu.Unlock()
@@ -91,7 +91,7 @@ func TestLargeResponsesAreCompressedOnRequest(t *testing.T) {
 	sh, _ := onSharedMongo(t)
 	s, token := sh.serve("--demo"), sh.token("--role", "admin")
 	post := func(query, encoding string) string {
-		_, body := send(t, http.MethodPost, s.url+"/graphql", `{"query": "`+query+`"}`,
+		_, body := send(t, http.MethodPost, s.URL+"/graphql", `{"query": "`+query+`"}`,
 			"Authorization: Bearer "+token, "Content-Type: application/json", "Accept-Encoding: "+encoding)
 		return body
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"satchel/internal/playerdata"
+	"satchel/store"
 )
 
 type playerCommands struct {
@@ -20,12 +21,12 @@ type playerExportCommand struct {
 }
 
 func (*playerExportCommand) Help() string {
-	return "Examples:\n\n    satchel player export ann > ann.json"
+	return example("player export ann > ann.json")
 }
 
 func (e *playerExportCommand) Run(ctx context.Context, c console) error {
-	return e.Data.withWhole(ctx, c, func(b *backend) error {
-		return playerdata.Export(ctx, b.Store, e.ID, c.out, jsontext.WithIndent("  "))
+	return e.Data.withWhole(ctx, c, func(db *store.Store) error {
+		return playerdata.Export(ctx, db, e.ID, c.out, jsontext.WithIndent("  "))
 	})
 }
 
@@ -35,11 +36,11 @@ type playerEraseCommand struct {
 }
 
 func (*playerEraseCommand) Help() string {
-	return "After an error, run it again.\n\nExamples:\n\n    satchel player erase ann --catalog ./catalog"
+	return "After an error, run it again.\n\n" + example("player erase ann --catalog ./catalog")
 }
 
 func (e *playerEraseCommand) Run(ctx context.Context, c console) error {
-	return e.Data.withWhole(ctx, c, func(b *backend) error {
+	return e.Data.with(ctx, c, func(b *backend) error {
 		existed, err := b.ErasePlayer(ctx, e.ID, b.Current())
 		if err == nil && !existed {
 			return fmt.Errorf("there is no player %q in %s", e.ID, e.Data.location())

@@ -38,7 +38,7 @@ func send(t *testing.T, method, url, body string, headers ...string) (int, strin
 func (s *server) ask(token, query string) string {
 	s.t.Helper()
 	body, _ := json.Marshal(map[string]string{"query": query})
-	_, answer := send(s.t, http.MethodPost, s.url+"/graphql", string(body), "Authorization: Bearer "+token, "Content-Type: application/json")
+	_, answer := send(s.t, http.MethodPost, s.URL+"/graphql", string(body), "Authorization: Bearer "+token, "Content-Type: application/json")
 	response := decode[struct {
 		Data   json.RawMessage
 		Errors []struct{ Extensions struct{ Code string } }

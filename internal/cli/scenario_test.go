@@ -76,7 +76,7 @@ func (s *site) differences() (found []string) {
 const scenarioOrder = `grantItem(playerId: "player0", input: {prototypeId: "potion", quantity: 3},
 	options: {idempotencyKey: "order-8841", permanent: true, reason: "Bought on the web"}) { version replayed }`
 
-// playScenario leaves some of scenarioQuery that is stored, and nothing that time will change.
+// playScenario leaves some of everything that is stored, and nothing that time will change.
 func (s *site) playScenario() *site {
 	s.withSample()
 	s.mutate(`createPlayer(id: "player0", attributes: {class: "knight", level: 7}) { id }`)

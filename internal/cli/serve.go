@@ -5,26 +5,15 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/http"
-	"runtime"
-	"sync"
 	"time"
 
 	"satchel/internal/auth"
 	"satchel/internal/httpapi"
-	"satchel/internal/jobs"
 	"satchel/internal/sample"
 	"satchel/internal/telemetry"
-	"satchel/store"
 )
 
-const (
-	// shutdownGrace outlasts any request that has been accepted.
-	shutdownGrace = store.DefaultTimeout + 5*time.Second
-	linkLifetime  = 24 * time.Hour
-	// maxHeaderBytes bounds what a client who has not signed in can make the server hold. It includes the URL.
-	maxHeaderBytes = 64 << 10
-)
+const linkLifetime = 24 * time.Hour
 
 type serveCommand struct {
 	Listen      string        `env:"SATCHEL_LISTEN" default:"127.0.0.1:8080" placeholder:"ADDRESS" help:"Where to listen (default: ${default})."`
@@ -63,14 +52,11 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	defer listener.Close() //nolint:errcheck // the server has closed it, unless it never started
-	listener, address, err := s.Access.secure(listener)
+	listener, address, err := s.Access.secure(listener, c.log)
 	if err != nil {
 		return err
 	}
 	return s.Data.with(ctx, c, func(b *backend) error {
-		if err := b.CheckImported(ctx); err != nil {
-			return err
-		}
 		if err := b.TidyAfterExport(ctx); err != nil {
 			c.log.Warn("could not tidy up after an export that was killed", "error", err)
 		}
@@ -88,15 +74,6 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 		config.Store, config.Catalogs = b.Store, b.catalogs
 		return serve(ctx, listener, config)
 	})
-}
-
-// addressOf returns a URL at which this machine reaches the listener.
-func addressOf(listener net.Listener) string {
-	host, port, _ := net.SplitHostPort(listener.Addr().String())
-	if net.ParseIP(host).IsUnspecified() {
-		host = "127.0.0.1"
-	}
-	return "http://" + net.JoinHostPort(host, port)
 }
 
 func (s *serveCommand) announce(c console, b *backend, authority *auth.Authority, address string) error {
@@ -126,36 +103,3 @@ func (s *serveCommand) announce(c console, b *backend, authority *auth.Authority
 		address, token, query)
 	return nil
 }
-
-// serve answers requests until ctx ends, then finishes those that it has accepted.
-func serve(ctx context.Context, listener net.Listener, config httpapi.Config) error {
-	defer runtime.KeepAlive(collectorHeadroom())
-	var following sync.WaitGroup
-	defer following.Wait()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	following.Go(func() { config.Catalogs.Follow(ctx) })
-	following.Go(func() { jobs.Run(ctx, config.Store, config.Catalogs, config.Log) })
-	api := httpapi.New(config)
-	server := &http.Server{
-		Handler: api, ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
-		MaxHeaderBytes: maxHeaderBytes,
-	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
-	defer cancel()
-	following.Go(api.EndStreams)
-	return server.Shutdown(grace)
-}
-
-// collectorHeadroom returns memory that is never touched, and so never resident. The collector
-// counts it, and therefore lets a small heap grow by that much between runs. Raising GOGC would
-// do the same, but would also multiply a large heap.
-func collectorHeadroom() []byte { return make([]byte, 48<<20) }

@@ -3,12 +3,8 @@
 package cli_test
 
 import (
-	"crypto/x509"
-	"encoding/pem"
 	"fmt"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"syscall"
 	"testing"
@@ -26,9 +22,9 @@ func TestSecretsRotateAndNoneIsLogged(t *testing.T) {
 	equal(t, during.ask(newToken, viewerRole), admin)
 	after := sh.serve("--jwt-secret", newSecret)
 	equal(t, after.ask(oldToken, viewerRole), "UNAUTHENTICATED")
-	send(t, http.MethodPost, after.url+"/graphql", `{"token": "`+newToken, "Authorization: Bearer "+newToken, "Content-Type: application/json", "Accept: text/event-stream")
+	send(t, http.MethodPost, after.URL+"/graphql", `{"token": "`+newToken, "Authorization: Bearer "+newToken, "Content-Type: application/json", "Accept: text/event-stream")
 
-	written := during.stop(syscall.SIGTERM) + after.stop(syscall.SIGTERM)
+	written := during.Stop(syscall.SIGTERM) + after.Stop(syscall.SIGTERM)
 	for _, secret := range []string{strongSecret, newSecret, oldToken, newToken} {
 		equal(t, strings.Contains(written, secret), false)
 	}
@@ -47,31 +43,6 @@ func TestRefusalsDoNotRepeatASecret(t *testing.T) {
 			t.Errorf("%v: %v, %s", flags, err, written)
 		}
 	}
-}
-
-func TestTLS(t *testing.T) {
-	t.Parallel()
-	// This server only lends its certificate for 127.0.0.1, and a client that trusts it.
-	lender := httptest.NewUnstartedServer(nil)
-	lender.EnableHTTP2 = true
-	lender.StartTLS()
-	t.Cleanup(lender.Close)
-	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
-	equal(t, err, nil)
-	sh, _ := onSharedMongo(t)
-	s := sh.serve(
-		"--tls-cert", sh.write("cert.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}))),
-		"--tls-key", sh.write("key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))))
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, s.url+"/graphql", strings.NewReader(`{"query": "{ __typename }"}`))
-	equal(t, err, nil)
-	request.Header = http.Header{"Authorization": {"Bearer " + sh.token("--role", "admin")}, "Content-Type": {"application/json"}, "Accept": {"text/event-stream"}}
-	response, err := lender.Client().Do(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	body, err := io.ReadAll(response.Body)
-	equal(t, err, response.Body.Close())
-	equal(t, response.Proto+string(body), "HTTP/2.0:\n\nevent: next\ndata: {\"data\":{\"__typename\":\"Query\"}}\n\nevent: complete\ndata:\n\n")
 }
 
 func TestAccessAndLoadVariables(t *testing.T) {

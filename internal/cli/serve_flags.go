@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/url"
 	"os"
@@ -24,7 +25,7 @@ type accessFlags struct {
 	RoleClaim        string   `name:"jwks-role-claim" env:"SATCHEL_JWKS_ROLE_CLAIM" placeholder:"NAME" help:"The claim that holds their role (default: all are players')."`
 	Origins          []string `name:"allow-origin" env:"SATCHEL_ALLOW_ORIGIN" placeholder:"ORIGIN" help:"Other sites whose pages may call the API, such as https://game.example.com."`
 	PlayerOperations string   `env:"SATCHEL_PLAYER_OPERATIONS" placeholder:"DIR" help:"Let players run only the operations in this folder's .graphql files."`
-	Certificate      string   `name:"tls-cert" env:"SATCHEL_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, as PEM."`
+	Certificate      string   `name:"tls-cert" env:"SATCHEL_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, as PEM. A renewal needs no restart."`
 	Key              string   `name:"tls-key" env:"SATCHEL_TLS_KEY" placeholder:"FILE" help:"The certificate's private key, as PEM."`
 }
 
@@ -61,7 +62,7 @@ func (f *accessFlags) configure(ctx context.Context, config *httpapi.Config) (er
 }
 
 // secure adds TLS to a listener if there is a certificate, and returns its address.
-func (f *accessFlags) secure(listener net.Listener) (net.Listener, string, error) {
+func (f *accessFlags) secure(listener net.Listener, log *slog.Logger) (net.Listener, string, error) {
 	address := addressOf(listener)
 	if f.Certificate == "" && f.Key == "" {
 		return listener, address, nil
@@ -70,10 +71,10 @@ func (f *accessFlags) secure(listener net.Listener) (net.Listener, string, error
 	if _, err := os.Stat(f.Key); err != nil || f.Certificate == "" {
 		return nil, "", errors.New("--tls-cert and --tls-key go together, and each names a file")
 	}
-	pair, err := tls.LoadX509KeyPair(f.Certificate, f.Key)
-	if err != nil {
+	files := &certificateFiles{chainPath: f.Certificate, keyPath: f.Key, log: log}
+	if err := files.load(); err != nil {
 		return nil, "", fmt.Errorf("--tls-cert and --tls-key: %w", err)
 	}
-	config := &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"}}
+	config := &tls.Config{GetCertificate: files.current, MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"}}
 	return tls.NewListener(listener, config), strings.Replace(address, "http:", "https:", 1), nil
 }

@@ -25,18 +25,18 @@ func TestDemoStartsFromNothingAndKeepsItsData(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t)
 	first := sh.serve("--demo")
-	token := match(t, `#token=(\S+)`, first.banner)[0]
-	equal(t, first.banner, fmt.Sprintf(`Satchel is serving %[1]s/graphql
+	token := match(t, `#token=(\S+)`, first.Banner)[0]
+	equal(t, first.Banner, fmt.Sprintf(`Satchel is serving %[1]s/graphql
   Data:        %[2]s (database satchel_demo)
   Catalog:     33 prototypes
   Dashboard:   %[1]s/#token=%[3]s
   Playground:  %[1]s/playground#token=%[3]s
-`, first.url, filepath.Join(sh.dir, "satchel-data"), token))
-	status, _ := send(t, http.MethodGet, first.url+"/playground", "")
+`, first.URL, filepath.Join(sh.dir, "satchel-data"), token))
+	status, _ := send(t, http.MethodGet, first.URL+"/playground", "")
 	equal(t, status, http.StatusOK)
 
 	// The line is taken apart as a shell would, since a machine with Go may have no curl.
-	curl := match(t, `(?m)^curl (\S+) -H '([^']*)' -H '([^']*)' -d '([^']*)'$`, first.readThrough("curl "))
+	curl := match(t, `(?m)^curl (\S+) -H '([^']*)' -H '([^']*)' -d '([^']*)'$`, first.ReadThrough("curl "))
 	_, answer := send(t, http.MethodPost, curl[0], curl[3], curl[1], curl[2])
 	equal(t, answer, `{"data":{"inventory":{"itemCount":13,"items":{"nodes":[{"quantity":8,"prototype":{"name":"Festival Cake"}},`+
 		`{"quantity":24,"prototype":{"name":"Firebloom"}},{"quantity":1,"prototype":{"name":"Iron Helm"}}]}}}}`)
@@ -47,7 +47,7 @@ func TestDemoStartsFromNothingAndKeepsItsData(t *testing.T) {
 	}`), `{"removeItem":{"itemCount":12},"updatePlayer":{"id":"player0"}}`)
 	before := first.ask(token, everything)
 	equal(t, len(decode[struct{ Players struct{ Nodes []any } }](t, before).Players.Nodes), sample.Players)
-	first.stop(os.Interrupt)
+	first.Stop(os.Interrupt)
 
 	equal(t, sh.serve("--demo").ask(token, everything), before)
 }
@@ -59,19 +59,19 @@ func TestWithoutDemoNothingIsSeededAndNoTokenIsLogged(t *testing.T) {
 	token := sh.token("--role", "admin")
 	equal(t, s.ask(token, playerIDs), noPlayers)
 	equal(t, s.ask("", playerIDs), "UNAUTHENTICATED")
-	equal(t, s.stop(syscall.SIGTERM), fmt.Sprintf(`Satchel is serving %[1]s/graphql
+	equal(t, s.Stop(syscall.SIGTERM), fmt.Sprintf(`Satchel is serving %[1]s/graphql
   Data:        the database %[2]s at --mongo-uri
   Catalog:     0 prototypes
   Dashboard:   %[1]s/
   Playground:  %[1]s/playground (sign in with: satchel token --role admin)
-`, s.url, database))
+`, s.URL, database))
 }
 
 func TestDemoNeverWritesIntoARealDatabase(t *testing.T) {
 	t.Parallel()
 	sh, database := onSharedMongo(t)
 	token := sh.token("--role", "admin")
-	sh.serve("--demo").stop(syscall.SIGTERM)
+	sh.serve("--demo").Stop(syscall.SIGTERM)
 	equal(t, sh.serve().ask(token, playerIDs), noPlayers)
 
 	// A real database may happen to have the name that the demo would choose.
@@ -88,7 +88,7 @@ func TestVariablesStandForFlagsAndFlagsWin(t *testing.T) {
 	sh, database := onSharedMongo(t)
 	sh.env = append(sh.env, "SATCHEL_DEMO=true", "SATCHEL_CATALOG="+sh.catalog(), "SATCHEL_JWT_SECRET="+strongSecret)
 	s := sh.serve()
-	equal(t, match(t, `the database (\S+)`, s.banner)[0], database+"_demo")
+	equal(t, match(t, `the database (\S+)`, s.Banner)[0], database+"_demo")
 	token := newShell(t).token("--role", "admin", "--jwt-secret", strongSecret)
 	equal(t, s.ask(token, `{ prototypes { nodes { id } } }`), `{"prototypes":{"nodes":[{"id":"axe"},{"id":"bow"}]}}`)
 
@@ -109,7 +109,7 @@ func TestServerRefusesToStartAndSaysWhy(t *testing.T) {
 	sh.refuses("absent.csv", "--catalog", "absent.csv")
 	sh.refuses("is repeated", "--catalog", sh.write("twice.csv", "id\naxe\naxe\n"))
 	sh.refuses("unknown flag --dmeo", "--dmeo")
-	sh.refuses("choose another address with --listen", "--listen", strings.TrimPrefix(sh.serve().url, "http://"))
+	sh.refuses("choose another address with --listen", "--listen", strings.TrimPrefix(sh.serve().URL, "http://"))
 }
 
 func TestHelpShowsThatTheDefaultIsLoopback(t *testing.T) {

@@ -41,7 +41,7 @@ func (s *Server) Call(ctx context.Context, query string, variables Vars, data an
 }
 
 func (s *Server) send(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, method, *s.url.Load()+path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, s.process.Load().URL+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}

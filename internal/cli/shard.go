@@ -1,10 +1,10 @@
 package cli
 
-import "context"
+import (
+	"context"
 
-type clusterCommands struct {
-	Shard shardCommand `cmd:"" help:"Shard the collections of a MongoDB cluster by player."`
-}
+	"satchel/store"
+)
 
 type shardCommand struct {
 	Data databaseFlags `embed:""`
@@ -19,8 +19,8 @@ Example:
 }
 
 func (s *shardCommand) Run(ctx context.Context, c console) error {
-	return s.Data.with(ctx, c, func(b *backend) error {
-		sharded, err := b.Shard(ctx)
+	return s.Data.withStore(ctx, c, func(db *store.Store) error {
+		sharded, err := db.Shard(ctx)
 		for _, name := range sharded {
 			c.printf("%s is sharded by range on _id\n", name)
 		}
