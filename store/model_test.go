@@ -139,7 +139,8 @@ func (m *model) follow(wave []*call) (changed map[inventory.Ref]bool) {
 	for _, c := range wave {
 		switch {
 		case c.wrote():
-			changes = append(changes, c)
+			// Items that expire stack only with those made at the same moment.
+			changes, m.moments = append(changes, c), append(m.moments, c.Changes[0].At)
 		case len(wave) == 1 || len(c.request.Refs()) == 1 || c.Replayed:
 			others = append(others, c)
 		}
