@@ -26,10 +26,11 @@ func (d *draft) consumeTagged(wanted map[string]int64) error {
 			}
 			left -= plan.follow(way, left)
 		}
-		if left < stack.Quantity {
-			if err := d.setQuantity(stack, left); err != nil {
-				return err
-			}
+		if left == stack.Quantity {
+			continue
+		}
+		if err := d.setQuantity(stack, left); err != nil || plan.met() {
+			return err
 		}
 	}
 	for _, tag := range slices.Sorted(maps.Keys(wanted)) {
@@ -45,6 +46,10 @@ type tagPlan struct {
 	missing map[string]int64
 	placed  map[string]map[*prototypes.Prototype]int64
 }
+
+func (p *tagPlan) met() bool { return slices.Max(slices.Collect(maps.Values(p.missing))) == 0 }
+
+func byIndex(a, b *prototypes.Prototype) int { return a.Index - b.Index }
 
 // placement counts a prototype for a tag. With makesRoomFor, it stops counting for that one's tag.
 type placement struct {
@@ -69,8 +74,9 @@ func (p *tagPlan) findWay(prototype *prototypes.Prototype) *placement {
 		if p.missing[way.tag] > 0 {
 			return way
 		}
-		for other, quantity := range p.placed[way.tag] {
-			if quantity > 0 {
+		// In a fixed order, so that a refusal always names the same tag.
+		for _, other := range slices.SortedFunc(maps.Keys(p.placed[way.tag]), byIndex) {
+			if p.placed[way.tag][other] > 0 {
 				branch(other, way)
 			}
 		}

@@ -22,8 +22,8 @@ func economyCatalog(capacity int, maxStack int64) *prototypes.Catalog {
 	items := fmt.Sprintf(`id,tags,maxStack,formerIds,health,expiresIn
 sword,sharp,1,,100,
 potion,,%d,elixir,,
-arrow,sharp,3,,,
-cake,,5,,,1h
+arrow,sharp|light,3,,,
+cake,light,5,,,1h
 chest,,5,,,
 kit,,5,,,
 `, maxStack)
@@ -40,6 +40,7 @@ shops:
 recipes:
   - {id: brew, consumes: {items: {potion: 2}}, produces: {items: {arrow: 2}, currencies: {"0": 1}}}
   - {id: melt, consumes: {tags: {sharp: 2}, currencies: {%[2]q: 1}}, produces: {items: {potion: 1, chest: 1}}}
+  - {id: mix, consumes: {tags: {light: 2, sharp: 1}}, produces: {items: {kit: 1}}}
 bundles:
   - {item: kit, key: potion, contents: {items: {arrow: 2, cake: 1}, currencies: {%[2]q: 5}}}
   - {item: chest, table: loot}
@@ -94,7 +95,7 @@ var economyMakers = []maker{
 		return &inventory.SellItem{ShopID: shop, ItemID: g.item(ref), Quantity: g.oneOrAll()}
 	},
 	func(g *generator, _ inventory.Ref) inventory.Operation {
-		return &inventory.Craft{RecipeID: pick(g, "brew", "melt"), Times: pick(g, 1, 1, 3)}
+		return &inventory.Craft{RecipeID: pick(g, "brew", "melt", "mix"), Times: pick(g, 1, 1, 3)}
 	},
 	func(g *generator, ref inventory.Ref) inventory.Operation {
 		return &inventory.OpenItem{ItemID: g.itemOf(ref, "chest", "kit"), Quantity: pick[int64](g, 1, 1, 2), MailOverflow: g.oneIn(2)}
