@@ -47,14 +47,35 @@ func (s *Store) load(ctx context.Context, from *mongo.Collection, shape *shape, 
 		defer s.gates.next(key)
 		return s.loadAll(s.gates.began(key).Add(s.timeout), from, shape, lookups)
 	}
-	if thunk := s.gates.gather(ctx, key, wanted, round); thunk != nil {
-		found, err = thunk()
+	wait := s.gates.gather(ctx, key, wanted, round)
+	if wait == nil {
+		wait = func() (bson.Raw, error) {
+			result := round(ctx, []lookup{wanted})[0]
+			return result.Data, result.Error
+		}
+	}
+	// A round takes up to the whole timeout. A request that has spent part of its own may have to leave first.
+	if deadline, limited := ctx.Deadline(); limited && time.Until(deadline) < s.timeout-s.timeout/20 {
+		found, err = waitUnlessDone(ctx, wait)
 	} else {
-		result := round(ctx, []lookup{wanted})[0]
-		found, err = result.Data, result.Error
+		found, err = wait()
 	}
 	traceOf(ctx).read(from, shape, wanted, found)
 	return found, err
+}
+
+func waitUnlessDone(ctx context.Context, wait dataloader.Thunk[bson.Raw]) (bson.Raw, error) {
+	answer := make(chan dataloader.Result[bson.Raw], 1)
+	go func() {
+		found, err := wait()
+		answer <- dataloader.Result[bson.Raw]{Data: found, Error: err}
+	}()
+	select {
+	case result := <-answer:
+		return result.Data, result.Error
+	case <-ctx.Done():
+		return nil, unavailable(ctx.Err())
+	}
 }
 
 // gather adds a load to the next round. It returns nil if the gate was open: the caller then runs a round itself.

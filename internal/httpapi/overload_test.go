@@ -1,6 +1,7 @@
 package httpapi_test
 
 import (
+	"context"
 	"io"
 	"sync"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"satchel/internal/fault"
 	"satchel/internal/httpapi"
 	"satchel/internal/mongotest"
+	"satchel/store"
 )
 
 const grantSword = `mutation { grantItem(playerId: "ann", input: {prototypeId: "sword"}) { version } }`
@@ -64,6 +66,19 @@ func TestSubscriptionOutlastsAnOutage(t *testing.T) {
 	proxy.Up()
 	same(t, changes.data(t), atVersion(2))
 	same(t, changes.data(t), atVersion(3))
+}
+
+func TestALateReadEndsWithItsRequestsDeadline(t *testing.T) {
+	t.Parallel()
+	direct := withAnn(t, apitest.Config{})
+	proxy, config := dbproxy.New(t, direct.URI), direct.Config
+	config.URI, config.Timeout = proxy.URI(), time.Hour
+	server := apitest.Start(t, config)
+	defer proxy.HoldCommand(dbproxy.Command("find", "players")).Release()
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	_, err := server.Store.Player(ctx, "ann", store.PlayerFields{})
+	same(t, fault.CodeOf(err), fault.Unavailable)
 }
 
 func TestFieldsOnAStreamShareOneDeadline(t *testing.T) {
