@@ -3,6 +3,7 @@
 package faults_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,8 +18,9 @@ import (
 )
 
 const (
-	clientCount = 24
-	maxSwords   = 12 // for each client
+	clientCount  = 24
+	witnessCount = 3
+	maxSwords    = 12 // for each client
 	// attemptLimit is far below the servers' own, so that a retry can overtake the attempt before it.
 	attemptLimit = 1500 * time.Millisecond
 	retryPause   = 25 * time.Millisecond
@@ -59,9 +61,10 @@ type receipt struct {
 
 // record is all that the clients saw.
 type record struct {
-	began    time.Time
-	answered [2]atomic.Int64
-	retries  atomic.Int64
+	began     time.Time
+	answered  [2]atomic.Int64
+	retries   atomic.Int64
+	witnesses []*witness
 
 	mu         sync.Mutex
 	operations []*operation
@@ -88,9 +91,17 @@ func (r *record) summary() string {
 
 // surprises lists the errors that no operation should end with. A client names only swords that it knows to be there.
 func (r *record) surprises() (problems []string) {
+	accepted := map[goods]bool{}
 	for _, op := range r.operations {
+		kind := goods{int64(cmp.Compare(op.adds.gold, 0)), int64(cmp.Compare(op.adds.ore, 0)), op.adds.swords}
+		accepted[kind] = accepted[kind] || op.err == nil
 		if !slices.Contains([]fault.Code{"", fault.InsufficientFunds, fault.InsufficientQuantity}, fault.CodeOf(op.err)) {
 			problems = append(problems, fmt.Sprintf("%s (%s, %v) at %v: %s: %v", op.key, op.player, op.input, op.ended, fault.CodeOf(op.err), op.err))
+		}
+	}
+	for kind, ever := range accepted {
+		if !ever {
+			problems = append(problems, fmt.Sprintf("no operation like %+v was ever accepted", kind))
 		}
 	}
 	return problems

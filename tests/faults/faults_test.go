@@ -48,7 +48,8 @@ func runTrial(t *testing.T, site *rig.Site) (*record, map[string]*holdings) {
 	}
 	tr.servers[0].CreatePlayers(players...)
 
-	var clients sync.WaitGroup
+	var clients, witnesses sync.WaitGroup
+	defer witnesses.Wait()
 	defer clients.Wait()
 	abandon, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -62,13 +63,25 @@ func runTrial(t *testing.T, site *rig.Site) (*record, map[string]*holdings) {
 			}
 		})
 	}
+	for _, player := range players[:witnessCount] {
+		w := &witness{player: player, servers: tr.servers}
+		tr.record.witnesses = append(tr.record.witnesses, w)
+		witnesses.Go(func() { w.keepReading(more) })
+		witnesses.Go(func() { w.keepFollowing(abandon) })
+	}
 	tr.causeFaults()
 	enough()
 	defer time.AfterFunc(rig.Patience, cancel).Stop()
 	clients.Wait()
 	t.Logf("%d faults; %s", *faultCount, tr.record.summary())
 	tr.set.Settle()
-	return &tr.record, readHoldings(tr.servers[0])
+	held := readHoldings(tr.servers[0])
+	for _, w := range tr.record.witnesses {
+		for w.version() < held[w.player].version && abandon.Err() == nil {
+			time.Sleep(retryPause)
+		}
+	}
+	return &tr.record, held
 }
 
 // causeFaults goes through every kind in turn, in a new order each round, with operations spread between.
@@ -100,7 +113,11 @@ func (tr *trial) awaitService(server int) {
 
 func TestNothingIsLostOrDoubled(t *testing.T) {
 	seen, held := runTrial(t, rig.NewSite(t))
-	for _, problems := range [][]string{seen.surprises(), checkLinearizable(seen), audit(seen, held)} {
+	verdicts := [][]string{seen.surprises(), checkLinearizable(seen), audit(seen, held)}
+	for _, w := range seen.witnesses {
+		verdicts = append(verdicts, w.objections(held[w.player].history))
+	}
+	for _, problems := range verdicts {
 		for _, problem := range problems[:min(len(problems), 20)] {
 			t.Error(problem)
 		}

@@ -22,7 +22,7 @@ func (s *Server) Call(ctx context.Context, query string, variables Vars, data an
 	if err != nil {
 		return err
 	}
-	response, err := s.send(ctx, http.MethodPost, "/graphql", body)
+	response, err := s.send(ctx, http.MethodPost, "/graphql", body, "application/json")
 	if err != nil {
 		return err
 	}
@@ -40,11 +40,12 @@ func (s *Server) Call(ctx context.Context, query string, variables Vars, data an
 	return fault.New(answer.Errors[0].Extensions.Code, "%s", answer.Errors[0].Message)
 }
 
-func (s *Server) send(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
+func (s *Server) send(ctx context.Context, method, path string, body []byte, accept string) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, s.process.Load().URL+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
+	request.Header.Set("Accept", accept)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Authorization", "Bearer "+s.site.token)
 	return web.Do(request)
@@ -52,7 +53,7 @@ func (s *Server) send(ctx context.Context, method, path string, body []byte) (*h
 
 // Status returns the HTTP status of a GET, or 0 if nothing answers.
 func (s *Server) Status(path string) int {
-	response, err := s.send(s.site.t.Context(), http.MethodGet, path, nil)
+	response, err := s.send(s.site.t.Context(), http.MethodGet, path, nil, "*/*")
 	if err != nil {
 		return 0
 	}
