@@ -1,7 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,7 +15,12 @@ import (
 	"satchel/inventory"
 )
 
-const rewatchPause = 500 * time.Millisecond
+const (
+	rewatchPause = 500 * time.Millisecond
+	// streamLifetime bounds how long a stream stays with one member. A primary that was deposed
+	// and cut off from the rest would otherwise report, for ever, that nothing has changed.
+	streamLifetime = 10 * time.Second
+)
 
 // watchers shares one change stream among all who wait for inventories to change.
 // The stream costs MongoDB something for every write, so it runs only while someone waits.
@@ -55,36 +63,54 @@ func (s *Store) Watch(ctx context.Context, ref inventory.Ref, wake func()) error
 }
 
 func (s *Store) keepStreaming(ctx context.Context) {
-	for {
-		err := s.stream(ctx)
-		if ctx.Err() != nil {
-			return
+	for place := bson.Raw(nil); ctx.Err() == nil; {
+		var err error
+		if place, err = s.stream(ctx, place); err != nil && ctx.Err() == nil {
+			s.log.Warn("the change stream ended, and will be opened again", "error", err)
+			s.pause(rewatchPause)
 		}
-		s.log.Warn("the change stream ended, and will be opened again", "error", err)
-		s.pause(rewatchPause)
 	}
 }
 
-func (s *Store) stream(ctx context.Context) error {
-	// The stream starts at a time that a read has just shown committed, and everyone then reads
-	// again, so no change falls in between.
-	if _, err := s.fetch(ctx, s.inventories, existence, []lookup{{}}); err != nil {
-		return err
-	}
-	events, err := s.inventories.Watch(ctx, mongo.Pipeline{doc("$project", including("documentKey", "clusterTime"))},
-		options.ChangeStream().SetStartAtOperationTime(s.newestTime()))
-	if err != nil {
-		return err
-	}
-	defer events.Close(context.WithoutCancel(ctx)) //nolint:errcheck // the server times out a cursor that is left open
-	s.watchers.wakeAll()
-	for events.Next(ctx) {
-		if seconds, step, has := field(events.Current, "clusterTime").TimestampOK(); has {
-			s.observe(&bson.Timestamp{T: seconds, I: step})
+// stream follows changes for streamLifetime, and returns the place from which to go on, or nil after an error.
+func (s *Store) stream(ctx context.Context, place bson.Raw) (bson.Raw, error) {
+	ctx, cancel := context.WithTimeout(ctx, streamLifetime+s.timeout)
+	defer cancel()
+	from := options.ChangeStream()
+	if place != nil {
+		from.SetResumeAfter(place)
+	} else {
+		// The stream starts at a time that a read has just shown committed, and everyone then reads
+		// again, so no change falls in between.
+		if _, err := s.fetch(ctx, s.inventories, existence, []lookup{{}}); err != nil {
+			return nil, err
 		}
-		s.watchers.wake(text(field(field(events.Current, "documentKey").Data, "_id")))
+		from.SetStartAtOperationTime(s.newestTime())
 	}
-	return events.Err()
+	until := time.Now().Add(streamLifetime)
+	events, err := s.inventories.Watch(ctx, mongo.Pipeline{doc("$project", including("documentKey", "clusterTime"))}, from)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		_ = events.Close(parting) // The server times out a cursor that is left open.
+	}()
+	if place == nil {
+		s.watchers.wakeAll()
+	}
+	for time.Now().Before(until) {
+		if events.TryNext(ctx) {
+			if seconds, step, has := field(events.Current, "clusterTime").TimestampOK(); has {
+				s.observe(&bson.Timestamp{T: seconds, I: step})
+			}
+			s.watchers.wake(text(field(field(events.Current, "documentKey").Data, "_id")))
+		} else if events.Err() != nil || events.ID() == 0 {
+			return nil, cmp.Or(events.Err(), errors.New("MongoDB closed it"))
+		}
+	}
+	return slices.Clone(events.ResumeToken()), nil
 }
 
 func (w *watchers) wake(key []byte) {
