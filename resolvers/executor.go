@@ -41,7 +41,7 @@ type Executor struct {
 	// PlayerOperations may be set before the first operation.
 	PlayerOperations AllowList
 
-	resolver *resolver
+	resolver  *resolver
 	documents *otter.Cache[string, *document]
 	persisted persistedQueries
 }

@@ -49,16 +49,21 @@ func (e *Executor) Subscribe(ctx context.Context, operation *graphql.OperationCo
 	}
 	return func(send func(*graphql.Response), done func()) {
 		lasting, end := context.WithDeadlineCause(ctx, auth.CallerOf(ctx).Expires, errTokenExpired)
-		f.work = func() (more bool) {
-			err := f.catchUp(lasting, func() {
-				if response := respond(ctx); response != nil {
-					send(response)
-				}
-			})
-			if err == nil {
+		sendChange := func(change *model.Change) (more bool) {
+			f.changes <- change
+			response := respond(ctx)
+			if response == nil {
+				return false // ctx has ended, and gqlgen may have left the change in the channel.
+			}
+			send(response)
+			return len(response.Errors) == 0
+		}
+		f.work = func() bool {
+			more, err := f.catchUp(lasting, sendChange)
+			if more {
 				return true
 			}
-			if end(); ctx.Err() == nil {
+			if end(); err != nil && ctx.Err() == nil {
 				send(&graphql.Response{Errors: gqlerror.List{f.present(ctx, fromResolver(err))}})
 			}
 			done()
@@ -118,8 +123,8 @@ func (f *feed) run() {
 	}
 }
 
-// catchUp puts each new change in the channel and has it sent. It returns why the subscription must end, if it must.
-func (f *feed) catchUp(ctx context.Context, send func()) (err error) {
+// catchUp sends each new change. It reports whether the subscription goes on, and if not, any cause that is yet to be sent.
+func (f *feed) catchUp(ctx context.Context, send func(*model.Change) (more bool)) (more bool, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = recoverPanic(ctx, cause)
@@ -128,20 +133,18 @@ func (f *feed) catchUp(ctx context.Context, send func()) (err error) {
 	for {
 		changes, newest, err := f.store.ChangesAfter(ctx, f.ref, f.version, store.Newest, changesPerRead)
 		for _, change := range showChanges(ctx, changes) {
-			if ctx.Err() == nil {
-				f.version = change.Version()
-				f.changes <- &change
-				send()
+			if f.version = change.Version(); ctx.Err() == nil && !send(&change) {
+				return false, nil
 			}
 		}
 		switch {
 		case ctx.Err() != nil:
-			return context.Cause(ctx)
+			return false, context.Cause(ctx)
 		case fault.CodeOf(err) == fault.Unavailable:
 			time.AfterFunc(rereadPause, f.wake)
-			return nil
+			return true, nil
 		case err != nil || f.version >= newest:
-			return err
+			return err == nil, err
 		}
 	}
 }

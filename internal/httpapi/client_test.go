@@ -96,6 +96,8 @@ func overEvents(t *testing.T, server *apitest.Server, token, query string) strea
 type socket struct {
 	*websocket.Conn
 	t *testing.T
+	// refused is set by an error message, which ends its operation with no complete.
+	refused *bool
 }
 
 func tryDial(t *testing.T, server *apitest.Server, header http.Header) (socket, error) {
@@ -105,7 +107,7 @@ func tryDial(t *testing.T, server *apitest.Server, header http.Header) (socket, 
 		conn.SetReadLimit(-1)
 		t.Cleanup(func() { _ = conn.CloseNow() })
 	}
-	return socket{conn, t}, err
+	return socket{conn, t, new(bool)}, err
 }
 
 func dial(t *testing.T, server *apitest.Server, token string) socket {
@@ -120,15 +122,24 @@ func (s socket) send(kind, id string, payload object) {
 }
 
 func (s socket) next() (*apitest.Response, error) {
+	if *s.refused {
+		*s.refused = false
+		return nil, io.EOF
+	}
 	for {
 		var message struct {
 			Type    string
-			Payload *apitest.Response
+			Payload json.RawMessage
 		}
-		err := wsjson.Read(s.t.Context(), s.Conn, &message)
-		switch {
-		case err != nil || message.Type == "next":
-			return message.Payload, err
+		response := new(apitest.Response)
+		switch err := wsjson.Read(s.t.Context(), s.Conn, &message); {
+		case err != nil:
+			return nil, err
+		case message.Type == "next":
+			return response, json.Unmarshal(message.Payload, response)
+		case message.Type == "error":
+			*s.refused = true
+			return response, json.Unmarshal(message.Payload, &response.Errors)
 		case message.Type == "complete":
 			return nil, io.EOF
 		}

@@ -149,7 +149,8 @@ func (s *socket) subscribe(message incoming) (work func()) {
 	operation, refusal := s.admit(ctx, *caller, sent.raw())
 	if refusal != nil {
 		// Answered before the next message is read, so that refusals cannot pile up.
-		send(refusal)
+		s.forget(id, own)
+		s.write(outgoing{"error", id, refusal.Errors})
 		done()
 		return nil
 	}

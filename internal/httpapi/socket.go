@@ -1,8 +1,10 @@
 package httpapi
 
 import (
+	"bufio"
 	"context"
 	"math"
+	"net"
 	"net/http"
 	"runtime/debug"
 	"strings"
@@ -50,12 +52,18 @@ type socket struct {
 
 // serveSocket returns at once, so that net/http lets go of the request.
 func (g *graphQL) serveSocket(w http.ResponseWriter, r *http.Request) {
-	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{subprotocol}, OriginPatterns: g.Origins})
+	upgrade := &hijacker{ResponseWriter: w}
+	conn, err := websocket.Accept(upgrade, r, &websocket.AcceptOptions{Subprotocols: []string{subprotocol}, OriginPatterns: g.Origins})
 	if err != nil {
 		return // Accept has answered.
 	}
 	s := &socket{api: g, conn: conn, session: session{operations: map[string]*running{}}}
 	s.lifetime, s.drop = context.WithCancel(context.WithoutCancel(r.Context()))
+	context.AfterFunc(s.lifetime, func() {
+		// Once a close handshake has begun, the library may wait without end for the rest of a frame.
+		_ = upgrade.taken.Close()
+		_ = conn.CloseNow()
+	})
 	if conn.Subprotocol() != subprotocol {
 		s.hangUp(closeBadSubprotocol, "use the subprotocol "+subprotocol)
 		return
@@ -72,10 +80,20 @@ func (g *graphQL) serveSocket(w http.ResponseWriter, r *http.Request) {
 	context.AfterFunc(s.lifetime, func() {
 		s.deadline.Stop()
 		s.keepAlive.Stop()
-		_ = conn.CloseNow()
 		remove()
 	})
 	go s.serve()
+}
+
+// hijacker keeps hold of the connection that it hands over.
+type hijacker struct {
+	http.ResponseWriter
+	taken net.Conn
+}
+
+func (h *hijacker) Hijack() (_ net.Conn, buffers *bufio.ReadWriter, err error) {
+	h.taken, buffers, err = http.NewResponseController(h.ResponseWriter).Hijack()
+	return h.taken, buffers, err
 }
 
 // serve takes one message. A new goroutine waits for the next, since this one's stack has grown.

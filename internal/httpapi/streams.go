@@ -68,13 +68,22 @@ func (s *streams) end() {
 }
 
 // start runs an operation of a stream. Its context must end once the last response is sent.
-// A query or mutation is in flight until it has its response, and a subscription until it is set up.
 func (g *graphQL) start(ctx context.Context, operation *graphql.OperationContext) resolvers.Delivery {
 	release, err := g.admission.hold(ctx, auth.CallerOf(ctx), isSubscription(operation))
 	if err != nil {
 		return refusing(err)
 	}
-	context.AfterFunc(ctx, release)
+	deliver := g.launch(ctx, operation)
+	return func(send func(*graphql.Response), done func()) {
+		deliver(send, func() {
+			release()
+			done()
+		})
+	}
+}
+
+// launch counts a query or mutation as in flight until it has its response, and a subscription until it is set up.
+func (g *graphQL) launch(ctx context.Context, operation *graphql.OperationContext) resolvers.Delivery {
 	if err := g.admission.enter(); err != nil {
 		return refusing(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"strconv"
 	"strings"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
 
 	"satchel/internal/apitest"
 	"satchel/internal/auth"
@@ -211,4 +213,59 @@ func TestCompleteEndsASubscriptionAndFreesItsID(t *testing.T) {
 		same(t, stream(s.next).data(t), `{"inventoryChanged":{"reason":"gift"}}`)
 		grant(server, "")
 	}
+}
+
+func TestAnInvalidOperationGetsAnErrorMessageAndNoMore(t *testing.T) {
+	t.Parallel()
+	server := withAnn(t, apitest.Config{})
+	s := dial(t, server, server.Admin().Token)
+	s.send("subscribe", "1", object{"query": `{ nonsense }`})
+	s.send("ping", "", nil)
+	for _, want := range []string{"connection_ack", "error", "pong"} {
+		var message struct{ Type string }
+		same(t, wsjson.Read(t.Context(), s.Conn, &message), nil)
+		same(t, message.Type, want)
+	}
+}
+
+func TestAClientWhoStallsTheCloseHandshakeIsCut(t *testing.T) {
+	t.Parallel()
+	server := withAnn(t, apitest.Config{})
+	conn := must(new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(server.URL, "http://")))
+	defer conn.Close() //nolint:errcheck // the server has closed it
+	const upgrade = "GET /graphql HTTP/1.1\r\nHost: satchel\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n" +
+		"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
+	const headerOf100Bytes = "\x81\xe4mask"
+	must(io.WriteString(conn, upgrade+headerOf100Bytes))
+	same(t, conn.SetReadDeadline(time.Now().Add(time.Minute)), nil)
+	received, err := io.ReadAll(conn)
+	same(t, err, nil)
+	const closedWith4406 = "\x11\x36use the subprotocol graphql-transport-ws"
+	same(t, strings.HasSuffix(string(received), closedWith4406), true)
+}
+
+func TestAPlayersSocketsAreLimitedAndEndWithTheirToken(t *testing.T) {
+	t.Parallel()
+	server := withAnn(t, apitest.Config{Adjust: func(c *httpapi.Config) { c.StreamTimeout = 2 * time.Second }})
+	brief := dial(t, server, must(server.Authority.Sign(auth.Player, "bob", 3*time.Second)))
+	token := server.As(auth.Player, "ann").Token
+	for range httpapi.MaxSocketsPerPlayer {
+		same(t, overSocket(t, server, token, `{ viewer { id } }`).data(t), `{"viewer":{"id":"ann"}}`)
+	}
+	dial(t, server, token).closesWith(4403)
+	brief.closesWith(4403)
+}
+
+func TestSubscriptionsThatAreGivenUpWhileCatchingUpAllEnd(t *testing.T) {
+	t.Parallel()
+	server := withAnn(t, apitest.Config{})
+	server.SetCatalog(apitest.Files{"items.json": `[{"id": "sword", "maxStack": 1000}]`})
+	for range 100 {
+		grant(server, "")
+	}
+	for range 200 {
+		body := post(t, server, server.Admin().Token, "text/event-stream", object{"query": versionsAfter(0)}).Body
+		same(t, body.Close(), nil)
+	}
+	server.API.EndStreams() // It waits for each.
 }

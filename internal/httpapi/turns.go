@@ -13,7 +13,14 @@ import (
 // which bounds the memory that their responses hold. The rest wait their turn.
 const MaxRequestsPerPlayer = 8
 
-const longestWait = 5 * time.Second
+const (
+	longestWait = 5 * time.Second
+	// longestLine bounds the bodies that wait in memory, as those of streams do. It holds a whole default burst.
+	longestLine = 200
+)
+
+var errNoTurn = statusError{http.StatusTooManyRequests,
+	fault.New(fault.RateLimited, "a player has at most %d requests in progress, and earlier ones have not ended", MaxRequestsPerPlayer)}
 
 // turns makes each player's requests queue behind that player's own.
 type turns struct {
@@ -31,7 +38,11 @@ type line struct {
 func (t *turns) take(ctx context.Context, playerID string) (giveBack func(), err error) {
 	ctx, cancel := context.WithTimeout(ctx, longestWait)
 	defer cancel()
-	own := t.resize(playerID, 1)
+	own, length := t.resize(playerID, 1)
+	if length > longestLine {
+		t.resize(playerID, -1)
+		return nil, errNoTurn
+	}
 	select {
 	case own.places <- struct{}{}:
 		return func() {
@@ -40,15 +51,14 @@ func (t *turns) take(ctx context.Context, playerID string) (giveBack func(), err
 		}, nil
 	case <-ctx.Done():
 		t.resize(playerID, -1)
-		return nil, statusError{http.StatusTooManyRequests,
-			fault.New(fault.RateLimited, "a player has at most %d requests in progress, and earlier ones have not ended", MaxRequestsPerPlayer)}
+		return nil, errNoTurn
 	}
 }
 
-func (t *turns) resize(playerID string, by int) *line {
+func (t *turns) resize(playerID string, by int) (own *line, length int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	own := t.players[playerID]
+	own = t.players[playerID]
 	if own == nil {
 		own = &line{places: make(chan struct{}, MaxRequestsPerPlayer)}
 		t.players[playerID] = own
@@ -56,5 +66,5 @@ func (t *turns) resize(playerID string, by int) *line {
 	if own.length += by; own.length == 0 {
 		delete(t.players, playerID)
 	}
-	return own
+	return own, own.length
 }
