@@ -10,8 +10,11 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // maxDumpLine holds the largest document, each of whose bytes can take several as JSON.
@@ -36,11 +39,25 @@ func CheckDump(ctx context.Context, file io.ReadSeeker, progress func(documents 
 	})
 }
 
+// IsDump tells a dump from a table, by its first character.
+func IsDump(file io.ReaderAt) (bool, error) {
+	first, err := bufio.NewReader(asText(io.NewSectionReader(file, 0, math.MaxInt64))).ReadByte()
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return first == '{', err
+}
+
+// asText honors the byte order mark that PowerShell puts before redirected output.
+func asText(file io.Reader) io.Reader {
+	return transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+}
+
 func readDump(file io.ReadSeeker, visit func(collection string, document bson.Raw) error) (*CheckedDump, error) {
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return nil, err
 	}
-	lines, digest := bufio.NewScanner(file), sha256.New()
+	lines, digest := bufio.NewScanner(asText(file)), sha256.New()
 	lines.Buffer(make([]byte, 1<<20), maxDumpLine)
 	counts, closed := Counts{}, false
 	for number := 1; lines.Scan(); number++ {

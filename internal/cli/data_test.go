@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 
 	"satchel/internal/apitest"
 	"satchel/internal/mongotest"
@@ -107,6 +109,18 @@ func TestRoundTripChangesNoByte(t *testing.T) {
 	equal(t, to.documents(), erased)
 	from.refuses("never overwrites or merges", "import", file)
 	to.refuses("holds another export", "import", to.write("other.jsonl", storedDump(t)))
+}
+
+func TestAnExportImportsAsWindowsSavesIt(t *testing.T) {
+	text, clean := storedDump(t), newSite(t)
+	clean.run("import", clean.write("dump.jsonl", text))
+	for _, saved := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)} {
+		encoded, err := saved.NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
+		succeed(t, err)
+		s := newSite(t)
+		s.run("import", s.write("dump.jsonl", encoded))
+		equal(t, s.documents(), clean.documents())
+	}
 }
 
 // failingFile ends with an error halfway through its second reading.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -49,11 +48,11 @@ func (i *importCommand) Run(ctx context.Context, c console) error {
 		return err
 	}
 	defer file.Close() //nolint:errcheck // only read
-	var first [1]byte
-	if _, err := file.ReadAt(first[:], 0); err != nil && !errors.Is(err, io.EOF) {
+	isDump, err := store.IsDump(file)
+	if err != nil {
 		return fmt.Errorf("%w; an import needs a regular file, which it reads twice", err)
 	}
-	if first[0] == '{' {
+	if isDump {
 		err = i.restore(ctx, c, file)
 	} else {
 		err = i.importRows(ctx, c, file)
