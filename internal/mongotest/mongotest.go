@@ -73,6 +73,20 @@ func Database(t testing.TB) string {
 	return database.Name()
 }
 
+// HastenExpiry has the shared server look for expired documents every second, not every minute.
+func HastenExpiry(t testing.TB) {
+	t.Helper()
+	holders := []*server{sharedServer(t)}
+	if shared.cluster != nil {
+		holders = shared.cluster.shards[:]
+	}
+	for _, s := range holders {
+		if err := s.command("setParameter", 1, "ttlMonitorSleepSecs", 1); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 // Standalone starts a mongod that is in no replica set, for this test alone, and
 // returns its URI.
 func Standalone(t testing.TB) string {

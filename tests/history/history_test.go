@@ -15,6 +15,7 @@ import (
 	"satchel/internal/auth"
 	"satchel/internal/cli"
 	"satchel/internal/fault"
+	"satchel/internal/mongotest"
 )
 
 // tick returns a time after every change so far, and before any to come.
@@ -222,7 +223,7 @@ func TestHistoryDaysFlagSetsTheRetention(t *testing.T) {
 func TestRetentionDeletesOldHistoryButNotKeys(t *testing.T) {
 	w := newWorld(t)
 	db := w.database()
-	w.must(db.Client().Database("admin").RunCommand(t.Context(), bson.D{{Key: "setParameter", Value: 1}, {Key: "ttlMonitorSleepSecs", Value: 1}}).Err())
+	mongotest.HastenExpiry(t)
 	retention := func(duration time.Duration) []int32 {
 		w.must(w.server.Store.SetRetention(t.Context(), duration))
 		return w.lifetimes(db)

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"satchel/internal/cli"
+	"satchel/internal/clitest"
 	"satchel/internal/dbproxy"
 	"satchel/internal/fault"
 	"satchel/inventory"
@@ -53,8 +53,7 @@ func TestAJobSurvivesKill9(t *testing.T) {
 	players := w.crowd(450)
 	proxy := dbproxy.New(t, w.URI)
 	hold := proxy.HoldAnswer(dbproxy.Command("update", "inventories"))
-	process := exec.CommandContext(t.Context(), os.Args[0], w.arguments(proxy.URI(), "job", "apply", tenGoldJSON, "--reason", "Outage")...)
-	process.Env = append(os.Environ(), asCommand+"=1")
+	process := clitest.Command(t.Context(), t, nil, w.arguments(proxy.URI(), "job", "apply", tenGoldJSON, "--reason", "Outage")...)
 	if err := process.Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"log/slog"
-	"os"
 	"slices"
 	"sync"
 	"testing"
@@ -16,22 +15,13 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"satchel/internal/apitest"
-	"satchel/internal/cli"
+	"satchel/internal/clitest"
 	"satchel/internal/dbproxy"
 	"satchel/internal/jobs"
-	"satchel/internal/mongotest"
 	"satchel/inventory"
 )
 
-// asCommand makes the test binary the satchel command, for a test that needs a process to kill.
-const asCommand = "SATCHEL_TEST_AS_COMMAND"
-
-func TestMain(m *testing.M) {
-	if os.Getenv(asCommand) != "" {
-		os.Exit(cli.Main(os.Args[1:]))
-	}
-	mongotest.Main(m)
-}
+func TestMain(m *testing.M) { clitest.Main(m) }
 
 func catalogOf(containers string) apitest.Files {
 	return apitest.Files{
