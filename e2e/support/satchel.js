@@ -13,7 +13,7 @@ const run = promisify(execFile);
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 
 /** The path stays the same, so that Go links again only after a change. */
-const binary = join(root, "node_modules", ".cache", process.platform === "win32" ? "satchel.exe" : "satchel");
+const binary = join(root, ".cache", process.platform === "win32" ? "satchel.exe" : "satchel");
 
 /** A developer's own settings must not point a test at a real database. */
 const environment = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("SATCHEL_")));
