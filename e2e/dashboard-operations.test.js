@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { downloaded, eventually, press, shows, startDashboard, submit } from "./support/dashboard.js";
 
@@ -8,6 +11,18 @@ before(async () => (site = await startDashboard()));
 after(() => site?.stop());
 
 const potionPrice = async () => (await site.api(`{ prototype(id: "potion") { price } }`)).prototype.price;
+
+async function rollBackAfter(t) {
+  const { revision } = (await site.api("{ catalogStatus { revision } }")).catalogStatus;
+  t.after(() => site.api("mutation ($revision: Int!) { rollbackCatalog(revision: $revision) { revision } }", { revision }));
+}
+
+/** Replaces the catalog with some files' texts, by name, until the test ends. */
+async function publish(t, texts) {
+  await rollBackAfter(t);
+  const files = Object.entries(texts).map(([name, text]) => ({ name, base64: btoa(text) }));
+  await site.api("mutation ($files: [CatalogFileInput!]!) { publishCatalog(files: $files) { revision } }", { files });
+}
 
 test("browses prototypes, shops, recipes and loot", async (t) => {
   const page = await site.open(t, "catalog");
@@ -43,6 +58,56 @@ test("adds and retires a prototype", async (t) => {
   await submit(page, "Retire");
   assert.deepEqual((await site.api(`{ prototype(id: "lantern") { name tags maxStack price retired } }`)).prototype,
     { name: "Lantern", tags: ["light", "tool"], maxStack: 3, price: null, retired: true });
+});
+
+test("gives lifetimes in their own unit, and small averages in full", async (t) => {
+  await publish(t, {
+    "items.csv": "id,name,expiresIn\nbox,Box,604800\nspark,Spark,10\n",
+    "catalog.yaml": `
+      containers: [{id: bag, capacity: 10}]
+      bundles: [{item: box, table: luck}]
+      lootTables: [{id: luck, entries: [{item: spark, weight: 1}, {nothing: true, weight: 999}]}]`,
+  });
+  const page = await site.open(t, "catalog/loot");
+  await shows(page.locator("tbody td"), ["SSpark", "0.1%", "", "1", "0.001"]);
+  for (const [id, lifetime] of [["box", "7 days"], ["spark", "10 seconds"]]) {
+    await page.goto(`${site.demo.url}/#/catalog/prototypes/${id}`);
+    await shows(page.locator("dt:text-is('Lasts') + dd"), [lifetime]);
+  }
+});
+
+test("a slow answer to an earlier search changes neither the prototypes nor their count", async (t) => {
+  const page = await site.open(t, "catalog");
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  const isSlow = (request) => request.postData()?.includes('"search":"sword"');
+  await page.route("**/graphql", async (route) => {
+    if (isSlow(route.request())) await released;
+    await route.fallback();
+  });
+  const [slow] = await Promise.all([page.waitForRequest(isSlow), page.getByLabel("Search prototypes").fill("sword")]);
+  await page.getByLabel("Search prototypes").fill("storm");
+  await shows(page.locator("main footer"), ["1 prototype"]);
+  release();
+  await (await slow.response()).finished();
+  await page.evaluate(() => fetch("/readyz").then((response) => response.text()));
+  assert.deepEqual(await page.locator("tbody a span:last-child, main footer").allTextContents(), ["Storm Bow", "1 prototype"]);
+});
+
+test("shows why a catalog's files did not load, and offers no editing of them", async (t) => {
+  const folder = await mkdtemp(join(tmpdir(), "satchel-catalog-"));
+  const writePrice = (price) => writeFile(join(folder, "items.csv"), `id,name,price\ntorch,Torch,${price}\n`);
+  await writePrice(4);
+  const own = await startDashboard("--catalog", folder);
+  t.after(() => own.stop().finally(() => rm(folder, { recursive: true })));
+  await writePrice("cheap");
+  const problem = async () => (await own.api("{ catalogStatus { problem } }")).catalogStatus.problem;
+  await eventually(async () => (await problem())?.includes("cheap"), true);
+  const page = await own.open(t, "");
+  await shows(page.locator(".health .badge"), ["Healthy", "Load error"]);
+  await page.locator(".health").getByRole("link", { name: "Catalog" }).click();
+  await shows(page.getByRole("alert").locator("pre"), [await problem()]);
+  await shows(page.locator(".tabs a, .page-header button"), ["Prototypes", "Shops", "Recipes", "Loot"]);
 });
 
 test("runs jobs, and saves results in which a formula stays text", async (t) => {
@@ -95,6 +160,13 @@ test("charts each census", async (t) => {
   await shows(page.getByRole("group", { name: "Gold" }).locator("small"), ["+5,000 since the last"]);
 });
 
+test("a census calls a currency by its name", async (t) => {
+  await publish(t, { "items.csv": "id,name\ntorch,Torch\n", "catalog.yaml": "currencies: [{id: gold, name: Crowns}, {id: gems, name: Star Dust}]" });
+  const { startCensusJob: { id } } = await site.api("mutation { startCensusJob { id } }");
+  const page = await site.open(t, `jobs/${id}`);
+  await shows(page.locator(".stat .label"), ["Reached", "Star Dust", "Crowns"]);
+});
+
 test("a second press of New job, before its dialog appears, opens no other", async (t) => {
   const page = await site.open(t, "jobs");
   await page.getByRole("button", { name: "New job" }).evaluate((/** @type {HTMLElement} */ button) => [button.click(), button.click()]);
@@ -138,8 +210,7 @@ test("no view is wider than a phone", async (t) => {
 });
 
 test("previews an upload, says what is wrong with a bad one, and publishes a good one", async (t) => {
-  const { revision } = (await site.api("{ catalogStatus { revision } }")).catalogStatus;
-  t.after(() => site.api("mutation ($revision: Int!) { rollbackCatalog(revision: $revision) { revision } }", { revision }));
+  await rollBackAfter(t);
   const page = await site.open(t, "catalog");
   const file = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
   const settings = file("catalog.yaml", "containers: [{id: bag, capacity: 10}]");

@@ -1,25 +1,12 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { downloaded, eventually, press, shows, startDashboard, submit } from "./support/dashboard.js";
-
-/** @import { Page } from "playwright-core" */
+import { downloaded, press, shows, startDashboard, submit } from "./support/dashboard.js";
+import { gold, goldShown, grant, holds, sentences, slots } from "./support/inventory.js";
 
 /** @type {Awaited<ReturnType<typeof startDashboard>>} */
 let site;
 before(async () => (site = await startDashboard()));
 after(() => site?.stop());
-
-const grant = (prototypeId, quantity = 1, attributes = null) => ({ grantItem: { prototypeId, quantity, attributes } });
-const gold = (amount) => ({ adjustBalance: { currency: "gold", amount } });
-
-/** @param {Page} page */
-const slots = (page) => page.getByRole("listbox").getByRole("option");
-/** @type {(page: Page, labels: string[]) => Promise<void>} */
-const holds = (page, labels) => eventually(() => slots(page).evaluateAll((all) => all.map((slot) => slot.ariaLabel)), labels);
-/** @param {Page} page */
-const goldShown = (page) => page.getByRole("group", { name: "Gold" }).locator("strong");
-/** @param {Page} page */
-const sentences = (page) => page.locator(".timeline h3");
 
 test("signs in by link or pasted token, and turns away bad and players' tokens", async (t) => {
   const page = await site.open(t, "");
@@ -55,6 +42,14 @@ test("offers support only what support may do", async (t) => {
   await page.getByText("What will change").waitFor();
   await submit(page, "Undo", { Reason: "Kit given twice" });
   await shows(goldShown(page), ["0"]);
+});
+
+test("shows support the whole of a long profile", async (t) => {
+  const story = "A long story. ".repeat(30).trim();
+  await site.api(`mutation ($attributes: JSON) { createPlayer(id: "wordy", attributes: $attributes) { id } }`, { attributes: { story, vip: true } });
+  const page = await site.open(t, "players/wordy", await site.demo.token("--role", "support"));
+  await page.locator("summary").press("Enter");
+  await shows(page.locator(".profile :is(dt, dd):visible"), ["story", story, "vip", "true"]);
 });
 
 test("creates, finds, exports and erases a player", async (t) => {
@@ -152,108 +147,6 @@ test("shows the game's changes as they happen", async (t) => {
   await shows(goldShown(page), ["7"]);
   await page.getByText("Live", { exact: true }).waitFor();
   assert.equal(await page.locator(":focus").getAttribute("aria-label"), "Adjust Gems");
-});
-
-test("tells history in plain words, undoes a change, and restores what it previewed", async (t) => {
-  const buy = { buyItem: { shopId: "general", prototypeId: "potion", quantity: 3 } };
-  for (const operation of [gold(100), buy, grant("iron", 10), { craft: { recipeId: "forge-iron-sword" } }]) await site.apply("storied", operation);
-  const page = await site.open(t, "players/storied/history");
-  const story = ["Crafted Iron Sword from 10 × Iron Ingot and 20 gold", "Granted 10 × Iron Ingot", "Bought 3 × Healing Potion for 30 gold", "Added 100 gold"];
-  await shows(sentences(page), story);
-  const entry = (text) => page.locator(".timeline > li", { hasText: text });
-  const preview = page.locator(".preview li");
-
-  await press(entry("Bought"), "Undo");
-  await shows(preview, ["Gold 50 → 80", "−3 Healing Potion"]);
-  await submit(page, "Undo", { Reason: "Bought by mistake" });
-  await shows(sentences(page), ["Undid change 2", ...story]);
-
-  await press(entry("Added 100 gold"), "Restore to here");
-  await shows(preview, ["Gold 80 → 100", "−1 Iron Sword"]);
-  await site.apply("storied", gold(1));
-  await page.getByLabel("Reason").fill("Account stolen");
-  await press(page.getByRole("dialog"), "Restore");
-  await shows(page.getByRole("alert"), ["The inventory changed meanwhile. Check the new preview, then confirm again."]);
-  await shows(preview, ["Gold 81 → 100", "−1 Iron Sword"]);
-  await submit(page, "Restore");
-  await shows(sentences(page), ["Restored to version 1", "Added 1 gold", "Undid change 2", ...story]);
-  await shows(goldShown(page), ["100"]);
-  await shows(page.locator(".timeline > li > .row > :last-child"), ["Undo", ...[7, 7, 7, 7, 5].map((version) => `Undone by change ${version}`), "Undo"]);
-});
-
-test("previews both sides of an undone transfer", async (t) => {
-  await site.apply("payee", gold(1));
-  await site.apply("payer", gold(10));
-  await site.apply("payer", { transfer: { toPlayerId: "payee", currencies: [{ currency: "gold", amount: 4 }] } });
-  const page = await site.open(t, "players/payer/history");
-  await press(page.locator(".timeline > li", { hasText: "Sent" }), "Undo");
-  await shows(page.locator(".preview > *"), ["What will change", "Gold 6 → 10", "Also in payee's bag", "Gold 5 → 1"]);
-});
-
-test("has words for the economy's operations", async (t) => {
-  await site.apply("friend", gold(1));
-  await site.apply("trader", grant("iron-sword"), grant("starter-pack"), grant("arrow", 10));
-  const [sword, pack, arrows] = (await site.api(`{ inventory(playerId: "trader") { items { nodes { id } } } }`)).inventory.items.nodes.map(({ id }) => id);
-  const told = [
-    [{ equip: { itemId: sword, slot: "main-hand" } }, "Equipped Iron Sword"],
-    [{ unequip: { slot: "main-hand" } }, "Unequipped Iron Sword"],
-    [{ sellItem: { shopId: "general", itemId: sword } }, "Sold Iron Sword for 60 gold"],
-    [{ openItem: { itemId: pack } }, "Opened Starter Pack and found Iron Sword, Oak Shield, 5 × Healing Potion and 100 gold"],
-    [{ splitStack: { itemId: arrows, quantity: 4 } }, "Split a stack of Arrow"],
-    [{ transfer: { toPlayerId: "friend", currencies: [{ currency: "gold", amount: 5 }] } }, "Sent 5 gold to friend"],
-    [{ offerTrade: { toPlayerId: "friend", give: { currencies: [{ currency: "gold", amount: 5 }] } } }, "Offered a trade to friend"],
-    [{ adjustCapacity: { slots: 10 } }, "Added 10 slots"],
-  ];
-  for (const [operation] of told) await site.apply("trader", operation);
-  const page = await site.open(t, "players/trader/history");
-  await shows(sentences(page), ["Granted Iron Sword, Starter Pack and 10 × Arrow", ...told.map(([, words]) => words)].reverse());
-});
-
-test("a live change keeps the pages of history that were opened, and restoring to a time undoes them all", async (t) => {
-  const story = [];
-  for (let amount = 1; amount <= 22; amount++) {
-    await site.apply("long", gold(amount));
-    story.unshift(`Added ${amount} gold`);
-  }
-  const page = await site.open(t, "players/long/history");
-  await press(page, "Show more");
-  await shows(sentences(page), story);
-  await site.apply("long", gold(-3));
-  await shows(sentences(page), ["Removed 3 gold", ...story]);
-  await press(page, "Restore to a time");
-  await page.getByLabel("Time", { exact: true }).fill("2020-01-01T00:00");
-  await shows(page.locator(".preview li"), ["Gold 250 → 0"]);
-  await submit(page, "Restore", { Reason: "Start again" });
-  await shows(goldShown(page), ["0"]);
-});
-
-test("filters and sorts, and keeps both in the address", async (t) => {
-  await site.apply("sorted", grant("iron-sword"), grant("potion", 2), grant("iron", 9));
-  const page = await site.open(t, "players/sorted");
-  await page.getByLabel("Filter items").fill("iron");
-  await page.getByLabel("Sort").selectOption("Largest stack");
-  await press(page, "Show as table");
-  await page.reload();
-  await holds(page, ["9 × Iron Ingot, common", "1 × Iron Sword, common"]);
-  await page.getByText("Own attributes").waitFor();
-  await page.getByLabel("Category").selectOption("armor");
-  await page.getByText("No item matches").waitFor();
-});
-
-test("reaches the last of 10,000 items with a small document", async (t) => {
-  await site.demo.seed("--players", "37", "--container", "bank", "--items", "10000");
-  const [last] = (await site.api(`{ inventory(playerId: "player36", container: "bank") { items(last: 1) { nodes { id } } } }`)).inventory.items.nodes;
-  const page = await site.open(t, "players/player36?container=bank");
-  for (const layout of ["grid", "table"]) {
-    await press(page, `Show as ${layout}`);
-    await page.locator(`${layout === "grid" ? ".slot" : ".line"}[aria-posinset="1"]:not(.pending)`).waitFor();
-    await page.getByRole("listbox").press("End");
-    await page.locator('[aria-posinset="10000"]:not(.pending)').waitFor();
-    await page.keyboard.press("Enter");
-    await shows(page.locator(".inspector code"), [last.id]);
-    const elements = await page.locator("*").count();
-    assert.ok(elements < 1000, `${elements} elements`);
-  }
 });
 
 test("shows markup in names, attributes and reasons as text", async (t) => {

@@ -9,9 +9,12 @@ import { startDemo } from "./satchel.js";
 
 const patience = 60_000;
 
-/** Starts a demo server and a browser for the dashboard's tests. */
-export async function startDashboard() {
-  const demo = await startDemo();
+/**
+ * Starts a demo server and a browser for the dashboard's tests and benchmark.
+ * @param {...string} flags More flags for the server.
+ */
+export async function startDashboard(...flags) {
+  const demo = await startDemo(...flags);
   const [browser, admin] = await Promise.all([launchChromium(), demo.token("--role", "admin")]);
 
   /**
@@ -47,7 +50,7 @@ export async function startDashboard() {
   const apply = (playerId, ...operations) =>
     api("mutation ($playerId: ID!, $operations: [Operation!]!) { createPlayer(id: $playerId) { id } apply(playerId: $playerId, operations: $operations) { version } }", { playerId, operations });
 
-  return { demo, admin, api, apply, open, stop: () => Promise.all([browser.close(), demo.stop()]) };
+  return { demo, browser, admin, api, apply, open, stop: () => Promise.all([browser.close(), demo.stop()]) };
 }
 
 /**

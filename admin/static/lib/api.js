@@ -4,7 +4,7 @@ import { storedToken } from "/playground/static/token.js";
 /** @typedef {{data?: any, errors?: GraphQLError[], extensions?: any}} Answer */
 
 /** A refusal, or a failure to reach the server, which has the code UNAVAILABLE. */
-export class ApiError extends Error {
+class ApiError extends Error {
   /**
    * @param {string} code
    * @param {string} message

@@ -59,6 +59,15 @@ export function fill(element, ...children) {
   if (copies.length === 1) /** @type {HTMLElement} */ (copies[0]).focus({ preventScroll: true });
 }
 
+/**
+ * Sets an element's only text. It keeps the text node, and leaves equal text alone, to spare a layout.
+ * @type {(element: Element, text: string) => void}
+ */
+export function setText(element, text) {
+  if (!element.firstChild) element.append(text);
+  else if (element.firstChild.nodeValue !== text) element.firstChild.nodeValue = text;
+}
+
 let lastId = 0;
 
 /** An id that no other element has. */

@@ -1,4 +1,9 @@
 const pageSize = 200;
+/** A page is fetched once it is this many elements from view, so that scrolling seldom waits for it. */
+const lookAhead = 80;
+
+/** @param {number} index */
+const pageAt = (index) => Math.floor(index / pageSize);
 
 /**
  * Fetches the pages of a long list that are in view. One request runs at a time, so a fast scroll
@@ -10,7 +15,7 @@ const pageSize = 200;
 export function pageCache(load, listener) {
   /** @type {Map<number, {nodes: T[], age: number}>} */
   const pages = new Map();
-  let [wanted, age, busy, broken] = [[0], 0, false, false];
+  let [wanted, total, age, busy, broken] = [[0], 0, 0, false, false];
 
   async function fetchNext() {
     const page = wanted.find((number) => pages.get(number)?.age !== age);
@@ -20,7 +25,8 @@ export function pageCache(load, listener) {
       const asked = age;
       const { totalCount, nodes } = await load(page * pageSize, pageSize);
       pages.set(page, { nodes, age: asked });
-      listener.loaded(totalCount);
+      total = totalCount;
+      listener.loaded(total);
     } catch (error) {
       broken = true;
       listener.failed(error);
@@ -32,11 +38,12 @@ export function pageCache(load, listener) {
   fetchNext();
   return {
     /** @param {number} index */
-    at: (index) => pages.get(Math.floor(index / pageSize))?.nodes[index % pageSize],
+    at: (index) => pages.get(pageAt(index))?.nodes[index % pageSize],
     /** @type {(first: number, last: number) => void} */
     want(first, last) {
-      const [from, to] = [Math.floor(first / pageSize), Math.floor(last / pageSize)];
-      wanted = Array.from({ length: to - from + 1 }, (_, i) => from + i);
+      const [from, to] = [pageAt(first), pageAt(last)];
+      const near = [Math.min(last + lookAhead, total - 1), first - lookAhead].filter((index) => index >= 0).map(pageAt);
+      wanted = [...Array.from({ length: to - from + 1 }, (_, i) => from + i), ...near];
       fetchNext();
     },
     /** Fetches afresh. What is in view stays until then, so that nothing flickers. */

@@ -12,17 +12,20 @@ export const face = `id name rarity: string(key: "rarity") icon: string(key: "ic
 
 const segmenter = new Intl.Segmenter();
 
-/** @param {string} text */
-const characters = (text) => [...segmenter.segment(text)].map(({ segment }) => segment);
+/**
+ * Segmenting is slow, and the first character of plain text needs none.
+ * @param {string} text
+ */
+const firstCharacter = (text) => (/^[ -~]{2}/.test(text) ? text[0] : (segmenter.segment(text).containing(0)?.segment ?? ""));
 
 /**
  * The `icon` attribute if it is one character, such as an emoji, else the name's initials.
- * @param {Face} prototype
+ * @param {Omit<Face, "id">} prototype
  */
-export function glyph({ name, icon, rarity }) {
-  const initials = name.split(/\s+/, 2).map((word) => characters(word)[0] ?? "").join("");
-  return h("span", { class: "glyph", "data-rarity": rarity?.toLowerCase(), "aria-hidden": "true" }, icon && characters(icon).length === 1 ? icon : initials);
-}
+export const symbolOf = ({ name, icon }) => (icon && firstCharacter(icon) === icon ? icon : name.trim().split(/\s+/, 2).map(firstCharacter).join(""));
+
+/** @param {Omit<Face, "id">} prototype */
+export const glyph = (prototype) => h("span", { class: "glyph", "data-rarity": prototype.rarity?.toLowerCase(), "aria-hidden": "true" }, symbolOf(prototype));
 
 /** @param {Face} prototype */
 export const prototypeLink = (prototype) =>

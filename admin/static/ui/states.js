@@ -53,32 +53,3 @@ export function region(draw, classes = "stack") {
   reload();
   return { element, reload };
 }
-
-/**
- * Loads a first page, and offers a button for each further one.
- * @template T, Cursor
- * @param {(cursor?: Cursor) => Promise<{rows: T[], next?: Cursor | null | false}>} load
- * @param {(rows: T[]) => Child} draw
- * @param {Child} whenEmpty
- * @returns {Promise<Child>}
- */
-export async function paged(load, draw, whenEmpty) {
-  let { rows, next } = await load();
-  if (!rows.length) return whenEmpty;
-  const list = div("", draw(rows));
-  const more = div("more", button("Show more", reported(async () => {
-    if (!next) return;
-    const page = await load(next);
-    [rows, next] = [[...rows, ...page.rows], page.next];
-    fill(list, draw(rows));
-    more.hidden = !next;
-  })));
-  more.hidden = !next;
-  return [list, more];
-}
-
-/** The selection that `pageOf` needs. */
-export const pageInfo = "pageInfo { hasNextPage endCursor }";
-
-/** @type {(connection: {nodes: any[], pageInfo: {hasNextPage: boolean, endCursor: string}}) => {rows: any[], next: string | false}} */
-export const pageOf = ({ nodes, pageInfo }) => ({ rows: nodes, next: pageInfo.hasNextPage && pageInfo.endCursor });

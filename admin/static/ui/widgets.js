@@ -1,5 +1,6 @@
 import { div, h, span } from "../lib/dom.js";
-import { shown } from "../lib/format.js";
+import { capitalized, shown } from "../lib/format.js";
+import { address } from "../lib/router.js";
 import { icon } from "./icons.js";
 
 /** @import { Child } from "../lib/dom.js" */
@@ -24,13 +25,13 @@ export const notice = (tone, ...children) => h("div", { class: `notice ${tone}`,
 
 /**
  * The top of a view. It names the browser's tab too.
- * @param {{title: string, about?: Child, parent?: [label: string, href: string]}} heading
+ * @param {{title: string, about?: Child, section?: string}} heading `section` is linked to above the title.
  * @param {...Child} actions
  */
-export function pageHeader({ title, about, parent }, ...actions) {
+export function pageHeader({ title, about, section }, ...actions) {
   document.title = `${title} · Satchel`;
   return h("header", { class: "page-header" },
-    div("grow", parent && div("crumb", link(parent[1], parent[0]), " /"), h("h1", {}, title), about && div("muted", about)),
+    div("grow", section && div("crumb", link(address([section]), capitalized(section)), " /"), h("h1", {}, title), about && div("muted", about)),
     div("row", ...actions));
 }
 
@@ -50,8 +51,8 @@ export const tabs = (label, links, look = "tabs") =>
 export const facts = (entries) =>
   h("dl", { class: "facts" }, entries.filter(([, value]) => value || value === 0).map(([name, value]) => div("", h("dt", {}, name), h("dd", {}, value))));
 
-/** @type {(attributes: Record<string, unknown>) => [string, string][]} */
-export const attributeFacts = (attributes) => Object.entries(attributes).map(([key, value]) => [key, shown(value) || '""']);
+/** @param {Record<string, unknown>} attributes */
+export const attributeFacts = (attributes) => facts(Object.entries(attributes).map(([key, value]) => [key, shown(value) || '""']));
 
 /** @type {(value: number, max: number, label: string) => HTMLElement} */
 export const meter = (value, max, label) => h("progress", { value, max: max || 1, "aria-label": label });

@@ -3,10 +3,12 @@ import { div, h, span } from "../lib/dom.js";
 import { moment, summarized } from "../lib/format.js";
 import { address, go, remember } from "../lib/router.js";
 import { may } from "../lib/session.js";
+import { attributeEditor } from "../ui/attributes.js";
 import { openDialog } from "../ui/dialog.js";
-import { attributeEditor, field, input, searchBox } from "../ui/fields.js";
+import { field, input, searchBox } from "../ui/fields.js";
+import { pageInfo, pageOf, paged } from "../ui/paging.js";
 import { glyph } from "../ui/prototype.js";
-import { empty, pageInfo, pageOf, paged, region } from "../ui/states.js";
+import { empty, region } from "../ui/states.js";
 import { button, card, pageHeader, table } from "../ui/widgets.js";
 
 function createPlayer() {
@@ -36,7 +38,7 @@ export function playersView({ params, signal }) {
         `query ($prefix: String, $after: String) { players(prefix: $prefix, after: $after, first: 25) { nodes { id createdAt attributes } ${pageInfo} } }`,
         { prefix, after }, signal)).players),
       (players) => table([
-        ["Player", ({ id }) => h("a", { class: "named person", href: address(["players", id]) }, glyph({ id, name: id }), span("", id))],
+        ["Player", ({ id }) => h("a", { class: "named person", href: address(["players", id]) }, glyph({ name: id }), span("", id))],
         ["Profile", (player) => span("muted clip", summarized(player.attributes)), "wide"],
         ["Created", (player) => span("muted", moment(player.createdAt)), "end"],
       ], players),

@@ -1,14 +1,16 @@
 import { query } from "../../lib/api.js";
 import { div, h } from "../../lib/dom.js";
-import { capitalized, moment } from "../../lib/format.js";
+import { capitalized, moment, namesOf } from "../../lib/format.js";
 import { address } from "../../lib/router.js";
 import { may } from "../../lib/session.js";
 import { empty, region } from "../../ui/states.js";
 import { button, notice, pageHeader, tabs } from "../../ui/widgets.js";
-import { lootPane, recipesPane, shopsPane } from "./economy.js";
 import { editPrototype } from "./edit.js";
+import { lootPane } from "./loot.js";
 import { prototypePage, prototypesPane } from "./prototypes.js";
 import { upload } from "./publish.js";
+import { recipesPane } from "./recipes.js";
+import { shopsPane } from "./shops.js";
 import { versionsPane } from "./versions.js";
 
 /**
@@ -30,7 +32,7 @@ export const catalogView = (route) => region(async () => {
   /** @type {Catalog} */
   const catalog = {
     editable: inDatabase && may("editCatalog"), revision: status.revision, categories: settings.categories,
-    currencyName: (currency) => settings.currencies.find((/** @type {{id: string}} */ each) => each.id === currency)?.name ?? currency,
+    currencyName: namesOf(settings.currencies),
   };
   if (tab === "prototypes" && id) return prototypePage(catalog, route);
 
@@ -39,7 +41,7 @@ export const catalogView = (route) => region(async () => {
   const about = `${inDatabase ? `Revision ${status.revision}` : "Read from the server's files, and edited there"} · in force since ${moment(status.loadedAt)}`;
   return [
     pageHeader({ title: "Catalog", about }, catalog.editable && [
-      button("Upload files", () => upload(), { icon: "upload" }), button("New prototype", () => editPrototype(), { icon: "plus", kind: "primary" })]),
+      button("Upload files", upload, { icon: "upload" }), button("New prototype", () => editPrototype(), { icon: "plus", kind: "primary" })]),
     status.problem && notice("bad", h("strong", {}, "A newer catalog did not load, so the last good one is still in force."), h("pre", {}, status.problem)),
     status.warnings.length > 0 && notice("warn", status.warnings.map((/** @type {string} */ warning) => div("", warning))),
     tabs("Catalog", [...panes.keys()].map((name) => ({ label: capitalized(name), href: address(["catalog", name]), current: name === tab }))),

@@ -2,8 +2,9 @@ import { query } from "../../lib/api.js";
 import { div, h } from "../../lib/dom.js";
 import { changedKeys } from "../../lib/format.js";
 import { address, go, redraw } from "../../lib/router.js";
+import { attributeEditor } from "../../ui/attributes.js";
 import { openDialog } from "../../ui/dialog.js";
-import { attributeEditor, checkbox, field, input, ticked, wholeNumber } from "../../ui/fields.js";
+import { checkbox, field, input, ticked, wholeNumber } from "../../ui/fields.js";
 
 const blank = {
   id: "", name: "", category: /** @type {string | null} */ (null), tags: /** @type {string[]} */ ([]), price: null, maxStack: 1,

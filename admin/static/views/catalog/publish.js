@@ -1,11 +1,10 @@
-import { hasCode, query } from "../../lib/api.js";
+import { query } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { base64Of } from "../../lib/files.js";
 import { address, go } from "../../lib/router.js";
 import { openDialog } from "../../ui/dialog.js";
 import { field } from "../../ui/fields.js";
-import { region } from "../../ui/states.js";
-import { notice } from "../../ui/widgets.js";
+import { preview } from "../../ui/preview.js";
 import { differenceFields, differenceView } from "./difference.js";
 import { noteField } from "./edit.js";
 
@@ -17,37 +16,22 @@ import { noteField } from "./edit.js";
  * @returns {() => void} Previews again.
  */
 function previewed({ intro, ...words }, mutation, source) {
-  /** @type {object | null} */
-  let seen = null;
-  let latest = 0;
   const note = noteField();
-  const preview = region(async () => {
-    const turn = ++latest;
-    seen = null;
+  const dryRun = preview("catalog", async () => {
     const variables = await source();
-    if (!variables) return h("small", {}, "You will see what changes before anything is published.");
-    try {
-      const { publication } = await query(mutation, { ...variables, dryRun: true });
-      if (turn === latest) seen = { ...variables, ifRevision: publication.revision };
-      return differenceView(publication.difference);
-    } catch (error) {
-      if (hasCode(error, "UNAVAILABLE")) throw error;
-      return notice("bad", h("pre", {}, error instanceof Error && error.message));
-    }
-  }, "preview");
+    if (!variables) return { content: h("small", {}, "You will see what changes before anything is published.") };
+    const { publication } = await query(mutation, { ...variables, dryRun: true });
+    return { plan: { ...variables, ifRevision: publication.revision }, content: differenceView(publication.difference) };
+  }, (error) => h("pre", {}, error.message));
   openDialog({
-    ...words, body: [intro, preview.element, note.element],
+    ...words, body: [intro, dryRun.element, note.element],
     async submit() {
-      if (!seen) throw new Error("There is no preview to confirm.");
-      const { publication } = await query(mutation, { ...seen, note: note.value() }).catch(async (error) => {
-        if (hasCode(error, "VERSION_CONFLICT")) await preview.reload();
-        throw error;
-      });
+      const { publication } = await dryRun.confirm((plan) => query(mutation, { ...plan, note: note.value() }));
       go(address(["catalog", "versions"]));
       return `Revision ${publication.revision} is in force`;
     },
   });
-  return preview.reload;
+  return dryRun.reload;
 }
 
 const result = `{ revision difference { ${differenceFields} } }`;

@@ -3,7 +3,7 @@ import { div, fill, h } from "../../lib/dom.js";
 import { capitalized } from "../../lib/format.js";
 import { address, go } from "../../lib/router.js";
 import { openDialog } from "../../ui/dialog.js";
-import { checkbox, field, input, select, ticked, wholeNumber } from "../../ui/fields.js";
+import { checkbox, field, input, reasonInput, select, ticked, wholeNumber } from "../../ui/fields.js";
 import { prototypePicker } from "../../ui/prototype.js";
 import { reported } from "../../ui/states.js";
 
@@ -16,12 +16,12 @@ import { reported } from "../../ui/states.js";
  */
 function applyForm({ containers }, fields, operation) {
   const container = select(containers.map(({ id }) => [id, capitalized(id)]));
-  const ids = h("textarea", { rows: 3, required: true });
+  const ids = h("textarea", { rows: 2, required: true, placeholder: "One id to a line" });
   const everyone = checkbox();
   everyone.addEventListener("change", () => (ids.disabled = everyone.checked));
-  const reason = input({ required: true });
+  const reason = reasonInput();
   return {
-    body: [...fields, field("Players", ids, "One id to a line."), ticked("Every player", everyone), div("pair", field("Container", container), field("Reason", reason))],
+    body: [...fields, div("stack tight", field("Players", ids), ticked("Every player", everyone)), div("pair", field("Container", container), field("Reason", reason))],
     start: (key) => query("mutation ($input: ApplyJobInput!, $key: String) { job: startApplyJob(input: $input, idempotencyKey: $key) { id } }", {
       key,
       input: { operations: [operation()], container: container.value, reason: reason.value, playerIds: everyone.checked ? null : ids.value.split("\n").filter((id) => id.trim()) },
@@ -42,7 +42,7 @@ const forms = {
       () => ({ adjustBalance: { currency: currency.value, amount: amount.valueAsNumber } }));
   },
   "Replace an item everywhere"() {
-    const [from, to, reason, sure] = [input({ required: true }), prototypePicker("Replace with"), input({ required: true }), checkbox()];
+    const [from, to, reason, sure] = [input({ required: true }), prototypePicker("Replace with"), reasonInput(), checkbox()];
     sure.required = true;
     return {
       body: [field("Prototype id to replace", from, "It may have left the catalog."), to.element, field("Reason", reason), ticked("Change this for every player who holds it", sure)],

@@ -1,8 +1,9 @@
 import { query } from "../../lib/api.js";
 import { div, h } from "../../lib/dom.js";
 import { capitalized, number, summarized } from "../../lib/format.js";
+import { attributeEditor } from "../../ui/attributes.js";
 import { openDialog } from "../../ui/dialog.js";
-import { attributeEditor, checkbox, field, input, select, ticked, wholeNumber } from "../../ui/fields.js";
+import { checkbox, field, reasonInput, select, ticked, wholeNumber } from "../../ui/fields.js";
 import { prototypePicker } from "../../ui/prototype.js";
 
 /** @import { Place } from "./player.js" */
@@ -15,7 +16,7 @@ import { prototypePicker } from "../../ui/prototype.js";
  * @param {(options: {idempotencyKey: string, reason: string}) => Promise<string>} write
  */
 export function changeDialog(place, form, write) {
-  const reason = input({ required: true, pattern: ".*\\S.*" });
+  const reason = reasonInput();
   openDialog({
     ...form,
     body: [...form.body, field("Reason", reason, "Kept in the history. The player does not see it.")],

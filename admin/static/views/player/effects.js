@@ -16,7 +16,7 @@ const chip = (amount, content) => h("li", { class: `badge ${amount > 0 ? "good" 
  */
 export function effects({ items, balances }, { playerId, container }, names, most) {
   const chips = [
-    ...balances.map(({ currency, before, after }) => chip(after - before, `${names.currencies.get(currency) ?? currency} ${number(before)} → ${number(after)}`)),
+    ...balances.map(({ currency, before, after }) => chip(after - before, `${names.currency(currency)} ${number(before)} → ${number(after)}`)),
     ...items.map((item) => {
       const altered = alterations(item, names).join(", ");
       const text = `${gain(item) ? `${signed(gain(item))} ` : ""}${item.prototype.name}${altered && `: ${altered}`}`;

@@ -3,7 +3,7 @@ import { div, h, span } from "../../lib/dom.js";
 import { moment, number, shown } from "../../lib/format.js";
 import { address } from "../../lib/router.js";
 import { icon } from "../../ui/icons.js";
-import { face, glyph } from "../../ui/prototype.js";
+import { glyph } from "../../ui/prototype.js";
 import { empty, region } from "../../ui/states.js";
 import { badge, button, facts, iconButton, link, notice } from "../../ui/widgets.js";
 import { editItem, moveItem, removeItem } from "./actions.js";
@@ -32,13 +32,12 @@ export function inspector(place, chosen, close) {
     if (!itemId) return div("unchosen", empty("No item chosen", "Click one, or use the arrow keys and Enter."));
     const { inventory } = await query(`query ($playerId: ID!, $container: ID!, $itemId: ID!) {
       inventory(playerId: $playerId, container: $container) { item(id: $itemId) {
-        id quantity slot sender expiresAt attributes ownAttributes prototype { ${face} category missing attributes }
+        id quantity slot sender expiresAt attributes ownAttributes prototype { id name icon: string(key: "icon") category missing attributes }
       } }
     }`, { ...place.ref, itemId }, place.signal);
     return details(place, itemId, inventory?.item, close);
   }, "card inspector");
   Object.assign(element, { role: "region", ariaLabel: "Item details" });
-  element.addEventListener("keydown", (event) => event.key === "Escape" && close());
   return { element, reload };
 }
 
@@ -54,7 +53,7 @@ function details(place, itemId, item, close) {
     prototype.missing && notice("warn", "Its prototype has left the catalog."),
     facts([
       ["Quantity", number(item.quantity)], ["Category", prototype.category],
-      ["Equipped", item.slot && (place.names.slots.get(item.slot) ?? item.slot)],
+      ["Equipped", item.slot && place.names.slot(item.slot)],
       ["Sent by", item.sender], ["Expires", item.expiresAt && moment(item.expiresAt)],
       ...Object.entries(item.attributes).map(([key, value]) =>
         /** @type {[string, Node]} */ ([key, span("", Object.hasOwn(item.ownAttributes, key) && badge("own"), " ", shown(value))])),

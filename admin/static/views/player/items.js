@@ -1,39 +1,23 @@
 import { query } from "../../lib/api.js";
-import { div, fill, h, span } from "../../lib/dom.js";
-import { compact, counted, number, summarized } from "../../lib/format.js";
+import { div, fill, h } from "../../lib/dom.js";
+import { counted } from "../../lib/format.js";
 import { pageCache } from "../../lib/pages.js";
 import { remember } from "../../lib/router.js";
 import { categorySelect, searchBox, select } from "../../ui/fields.js";
-import { face, glyph } from "../../ui/prototype.js";
 import { empty, failure, loading } from "../../ui/states.js";
 import { virtualList } from "../../ui/virtual.js";
-import { badge, card, iconButton } from "../../ui/widgets.js";
+import { card, iconButton } from "../../ui/widgets.js";
+import { itemCell, layouts } from "./cells.js";
 import { inspector } from "./inspector.js";
 
-/** @typedef {{id: string, quantity: number, slot: string | null, rarity: string | null, ownAttributes?: Record<string, unknown>, prototype: import("../../ui/prototype.js").Face & {category?: string}}} Listed */
+/** @import { Listed } from "./cells.js" */
 
 /** @type {[string, string][]} */
 const orders = [["ARRIVAL ASC", "Oldest first"], ["ARRIVAL DESC", "Newest first"], ["NAME ASC", "Name"], ["CATEGORY ASC", "Category"],
   ["QUANTITY DESC", "Largest stack"], ["PRICE DESC", "Highest price"], ["EXPIRES_AT ASC", "Expiring soonest"]];
 
-/** @param {Listed} item */
-const itemGlyph = (item) => glyph({ ...item.prototype, rarity: item.rarity });
-
-const layouts = {
-  grid: {
-    sizes: { rowHeight: 104, cellWidth: 98 }, cellClass: "slot", itemFields: "", prototypeFields: "",
-    /** @param {Listed} item */
-    content: (item) => [itemGlyph(item), span("name", item.prototype.name), item.quantity > 1 && span("stack-count", compact(item.quantity)), item.slot && span("worn", "E")],
-  },
-  table: {
-    sizes: { rowHeight: 46 }, cellClass: "line", itemFields: "ownAttributes", prototypeFields: "category",
-    /** @param {Listed} item */
-    content: (item) => [
-      span("named", itemGlyph(item), span("clip", item.prototype.name), item.slot && badge("Equipped")),
-      span("muted clip wide", item.prototype.category), span("muted clip wide", summarized(item.ownAttributes ?? {})), span("end", number(item.quantity)),
-    ],
-  },
-};
+/** @type {keyof typeof layouts} It carries over to the next container or player whose address names none. */
+let layoutName = "grid";
 
 /**
  * The items as a grid of slots or a table, beside the chosen one's details.
@@ -42,8 +26,7 @@ const layouts = {
  * @returns {import("./player.js").Pane}
  */
 export function itemsPane(place, { params, signal }) {
-  /** @type {keyof typeof layouts} */
-  let layoutName = params.get("layout") === "table" ? "table" : "grid";
+  if (params.has("layout")) layoutName = params.get("layout") === "table" ? "table" : "grid";
   let chosen = params.get("item");
   let stop = new AbortController();
   let listing = { refresh() {}, redraw() {} };
@@ -55,10 +38,13 @@ export function itemsPane(place, { params, signal }) {
     rebuild();
   }), { name }));
   const [body, tally] = [div("items"), h("footer", { class: "muted" })];
-  const details = inspector(place, () => chosen, () => {
+  const details = inspector(place, () => chosen, closeDetails);
+  for (const part of [body, details.element]) part.addEventListener("keydown", (event) => event.key === "Escape" && closeDetails());
+
+  function closeDetails() {
     choose(null);
     /** @type {HTMLElement | null} */ (body.querySelector(".virtual"))?.focus();
-  });
+  }
 
   /** @param {string | null} id */
   function choose(id) {
@@ -85,7 +71,7 @@ export function itemsPane(place, { params, signal }) {
     const pages = pageCache(/** @returns {Promise<{totalCount: number, nodes: Listed[]}>} */ async (offset, first) => {
       const { inventory } = await query(`query ($playerId: ID!, $container: ID!, $offset: Int, $first: Int, $where: ItemFilter, $orderBy: [ItemOrder!]) {
         inventory(playerId: $playerId, container: $container) { items(offset: $offset, first: $first, where: $where, orderBy: $orderBy) {
-          totalCount nodes { id quantity slot rarity: string(key: "rarity") ${layout.itemFields} prototype { ${face} ${layout.prototypeFields} } }
+          totalCount nodes { ${layout.fields} }
         } }
       }`, { ...place.ref, offset, first, where, orderBy: order.selectedIndex ? [{ field, direction }] : null }, signal);
       return inventory?.items ?? { totalCount: 0, nodes: [] };
@@ -94,7 +80,7 @@ export function itemsPane(place, { params, signal }) {
         total = count;
         tally.textContent = counted(total, where ? "matching item" : "item");
         if (!total) fill(body, where ? empty("No item matches", "Try other words, or another category.") : empty("Nothing here", "What this player is given appears at once."));
-        else if (!body.contains(view.element)) fill(body, layoutName === "table" && heading(), view.element);
+        else if (!body.contains(view.element)) fill(body, layout.heading?.(), view.element);
         redraw();
       },
       failed: (error) => signal.aborted || fill(body, failure(error, rebuild)),
@@ -102,14 +88,9 @@ export function itemsPane(place, { params, signal }) {
     const view = virtualList({
       ...layout.sizes, label: "Items", signal, showing: pages.want,
       choose: (index) => choose(pages.at(index)?.id ?? null),
-      cell(index) {
-        const item = pages.at(index);
-        if (!item) return div(`${layout.cellClass} pending`);
-        const label = [`${number(item.quantity)} × ${item.prototype.name}`, item.rarity, item.slot && "equipped"].filter(Boolean).join(", ");
-        return h("div", { class: layout.cellClass, title: label, "aria-label": label, "aria-selected": String(item.id === chosen), "data-rarity": item.rarity?.toLowerCase() }, layout.content(item));
-      },
+      newCell: () => itemCell(layout, pages.at, () => chosen),
     });
-    const redraw = () => view.update(total, where || layoutName === "table" ? 0 : place.freeSlots);
+    const redraw = () => view.update(total, where || !layout.sizes.cellWidth ? 0 : place.freeSlots);
     if (!body.firstChild) fill(body, loading());
     return { refresh: pages.refresh, redraw };
   }
@@ -123,5 +104,3 @@ export function itemsPane(place, { params, signal }) {
     },
   };
 }
-
-const heading = () => div("line heading", span("", "Item"), span("wide", "Category"), span("wide", "Own attributes"), span("end", "Quantity"));

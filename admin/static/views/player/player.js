@@ -1,15 +1,16 @@
 import { query } from "../../lib/api.js";
 import { div, fill, h, span } from "../../lib/dom.js";
-import { capitalized, moment, number, summarized } from "../../lib/format.js";
+import { capitalized, namesOf, number } from "../../lib/format.js";
 import { follow } from "../../lib/live.js";
 import { address, redraw } from "../../lib/router.js";
 import { coalesced } from "../../lib/timing.js";
 import { empty, region } from "../../ui/states.js";
 import { button, iconButton, link, meter, pageHeader, stat, tabs } from "../../ui/widgets.js";
 import { adjustBalance, grant } from "./actions.js";
-import { historyPane, trailPane } from "./history.js";
+import { historyPane } from "./history.js";
 import { itemsPane } from "./items.js";
-import { profileActions } from "./profile.js";
+import { profileActions, profileSummary } from "./profile.js";
+import { trailPane } from "./trail.js";
 
 /** @import { Route } from "../../lib/router.js" */
 
@@ -26,9 +27,6 @@ import { profileActions } from "./profile.js";
 
 /** @typedef {{element: HTMLElement, reload: () => void}} Pane */
 
-/** @type {(entries: {id: string, name: string}[]) => Map<string, string>} */
-const byId = (entries) => new Map(entries.map(({ id, name }) => [id, name]));
-
 /** @param {Route} route */
 export const playerView = (route) => region(() => drawPlayer(route)).element;
 
@@ -40,8 +38,8 @@ async function drawPlayer(route) {
     catalog { containers { id } categories currencies { id name } slots { id name } }
     shops(first: 200) { id name }
   }`, { playerId }, signal);
-  const parent = /** @type {[string, string]} */ (["Players", address(["players"])]);
-  if (!player) return [pageHeader({ title: playerId, parent }), empty("There is no such player", "They may have been erased.", link(parent[1], "All players"))];
+  const heading = { title: playerId, section: "players" };
+  if (!player) return [pageHeader(heading), empty("There is no such player", "They may have been erased.", link(address(["players"]), "All players"))];
 
   /** @type {string[]} */
   const containers = [...catalog.containers.map((/** @type {{id: string}} */ { id }) => id), "mailbox"];
@@ -49,11 +47,11 @@ async function drawPlayer(route) {
   /** @type {Place} */
   const place = {
     ref: { playerId, container }, containers, categories: catalog.categories, freeSlots: 0, signal,
-    names: { currencies: byId(catalog.currencies), slots: byId(catalog.slots), shops: byId(shops) },
+    names: { currency: namesOf(catalog.currencies), slot: namesOf(catalog.slots), shop: namesOf(shops) },
     // A failure here shows in the pane, which asks the same server.
     changed: coalesced(() => drawSummary().catch(() => {}).then(pane.reload), signal),
   };
-  const [switcher, summary] = [div("switcher"), div("stats")];
+  const [switcher, summary] = [div(""), div("stats")];
   let newest = -1;
 
   async function drawSummary() {
@@ -73,7 +71,7 @@ async function drawPlayer(route) {
     fill(summary,
       stat("Slots", [number(itemCount), span("of", ` of ${number(capacity)}`)], meter(itemCount, capacity, "Slots in use")),
       balances.map((/** @type {{currency: string, amount: number}} */ balance) => {
-        const name = place.names.currencies.get(balance.currency) ?? balance.currency;
+        const name = place.names.currency(balance.currency);
         return stat(name, number(balance.amount), iconButton(`Adjust ${name}`, "edit", () => adjustBalance(place, balance, name)));
       }));
   }
@@ -89,9 +87,8 @@ async function drawPlayer(route) {
     },
   }, signal);
 
-  const about = span("clip", [summarized(player.attributes), `created ${moment(player.createdAt)}`].filter(Boolean).join(" · "));
   return [
-    pageHeader({ title: playerId, parent, about }, profileActions(player), button("Grant item", () => grant(place), { icon: "plus", kind: "primary" })),
+    pageHeader({ ...heading, about: profileSummary(player) }, profileActions(player), button("Grant item", () => grant(place), { icon: "plus", kind: "primary" })),
     div("row spread", switcher, status), summary,
     tabs("Inventory", ["items", "history", ...(tab === "trail" ? [tab] : [])].map((name) => ({
       label: capitalized(name), current: name === tab, href: name === "trail" ? location.hash : address(["players", playerId, name], { container }),

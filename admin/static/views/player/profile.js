@@ -1,14 +1,16 @@
 import { query } from "../../lib/api.js";
-import { h } from "../../lib/dom.js";
+import { h, span } from "../../lib/dom.js";
 import { download } from "../../lib/files.js";
+import { moment, summarized } from "../../lib/format.js";
 import { address, go, redraw } from "../../lib/router.js";
 import { may } from "../../lib/session.js";
+import { attributeEditor } from "../../ui/attributes.js";
 import { openDialog } from "../../ui/dialog.js";
-import { attributeEditor, field, input } from "../../ui/fields.js";
+import { field, input } from "../../ui/fields.js";
 import { reported } from "../../ui/states.js";
-import { button } from "../../ui/widgets.js";
+import { attributeFacts, button } from "../../ui/widgets.js";
 
-/** @typedef {{id: string, attributes: Record<string, unknown>}} Player */
+/** @typedef {{id: string, createdAt: string, attributes: Record<string, unknown>}} Player */
 
 /** @param {Player} player */
 function edit({ id, attributes }) {
@@ -42,6 +44,15 @@ function erase({ id }) {
       return `Erased ${id}`;
     },
   });
+}
+
+/**
+ * One line, which opens to show a profile that is too long for it.
+ * @param {Player} player
+ */
+export function profileSummary({ attributes, createdAt }) {
+  const [profile, created] = [summarized(attributes), `created ${moment(createdAt)}`];
+  return profile ? h("details", { class: "profile" }, h("summary", { class: "clip" }, `${profile} · ${created}`), attributeFacts(attributes)) : span("", created);
 }
 
 /** @param {Player} player */

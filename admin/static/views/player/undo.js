@@ -1,8 +1,7 @@
-import { hasCode, query } from "../../lib/api.js";
+import { query } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
 import { field, input } from "../../ui/fields.js";
-import { messageOf, region } from "../../ui/states.js";
-import { notice } from "../../ui/widgets.js";
+import { preview } from "../../ui/preview.js";
 import { changeDialog } from "./actions.js";
 import { effects } from "./effects.js";
 import { effectFields, sentence } from "./words.js";
@@ -24,7 +23,7 @@ const outcome = (change, ref, { names }) =>
   change.items.length || change.balances.length ? effects(change, ref, names, 30) : h("small", {}, "No item or balance here.");
 
 /**
- * Shows a dry run, and then does only what it showed: if the inventory changes in between, it shows a new one.
+ * Opens a dialog that shows what an undo would change in each inventory.
  * @param {Place} place
  * @param {{title: string, action: string, intro: Node, done: string}} words
  * @param {(fields: string) => string} mutation
@@ -32,38 +31,25 @@ const outcome = (change, ref, { names }) =>
  * @returns {() => void} Previews again.
  */
 function previewed(place, { title, action, intro, done }, mutation, target) {
-  /** @type {{variables: object, ifVersion: number} | null} */
-  let seen = null;
-  const preview = region(async () => {
-    seen = null;
+  const dryRun = preview("inventory", async () => {
     const goal = target();
-    if (!goal) return h("small", {}, "Choose a time to see what would change.");
+    if (!goal) return { content: h("small", {}, "Choose a time to see what would change.") };
     const variables = { ...place.ref, ...goal };
-    try {
-      const fields = `version ${effectFields} linkedChanges { playerId container ${effectFields} }`;
-      const { receipt } = await query(mutation(fields), { ...variables, options: { dryRun: true, reason: "Preview" } });
-      if (JSON.stringify(goal) === JSON.stringify(target())) seen = { variables, ifVersion: receipt.version - 1 };
-      /** @type {(import("./words.js").Effects & Place["ref"])[]} */
-      const others = receipt.linkedChanges;
-      return [h("strong", {}, "What will change"), outcome(receipt, place.ref, place),
-        ...others.flatMap((other) => [h("strong", {}, `Also in ${other.playerId}'s ${other.container}`), outcome(other, other, place)])];
-    } catch (error) {
-      if (hasCode(error, "UNAVAILABLE")) throw error;
-      return notice("bad", messageOf(error));
-    }
-  }, "stack tight preview");
-  changeDialog(place, { title, action, danger: true, body: [intro, preview.element] }, async (options) => {
-    if (!seen) throw new Error("There is no preview to confirm.");
-    try {
-      await query(mutation("version"), { ...seen.variables, options: { ...options, ifVersion: seen.ifVersion } });
-    } catch (error) {
-      if (!hasCode(error, "VERSION_CONFLICT")) throw error;
-      await preview.reload();
-      throw new Error("The inventory changed meanwhile. Check the new preview, then confirm again.", { cause: error });
-    }
+    const fields = `version ${effectFields} linkedChanges { playerId container ${effectFields} }`;
+    const { receipt } = await query(mutation(fields), { ...variables, options: { dryRun: true, reason: "Preview" } });
+    /** @type {(import("./words.js").Effects & Place["ref"])[]} */
+    const others = receipt.linkedChanges;
+    return {
+      plan: { variables, ifVersion: receipt.version - 1 },
+      content: [h("strong", {}, "What will change"), outcome(receipt, place.ref, place),
+        ...others.flatMap((other) => [h("strong", {}, `Also in ${other.playerId}'s ${other.container}`), outcome(other, other, place)])],
+    };
+  });
+  changeDialog(place, { title, action, danger: true, body: [intro, dryRun.element] }, async (options) => {
+    await dryRun.confirm(({ variables, ifVersion }) => query(mutation("version"), { ...variables, options: { ...options, ifVersion } }));
     return done;
   });
-  return preview.reload;
+  return dryRun.reload;
 }
 
 /** @type {(place: Place, change: import("./words.js").Change) => void} */
@@ -82,7 +68,7 @@ export function restore(place, version) {
 
 /** @param {Place} place */
 export function restoreToTime(place) {
-  const time = input({ type: "datetime-local", required: true, onchange: () => again() });
+  const time = input({ type: "datetime-local", required: true, max: "9999-12-31T23:59", onchange: () => again() });
   const intro = field("Time", time, "In your own time zone. Every later change is undone.");
   const again = previewed(place, { title: "Restore to a time", action: "Restore", intro, done: "Restored" },
     restoreMutation, () => (time.value ? { time: new Date(time.value) } : null));

@@ -3,23 +3,22 @@ import { capitalized, changedKeys, counted, listed, moment, number, shown } from
 /** @typedef {{quantity: number, ownAttributes: Record<string, unknown>, slot: string | null, expiresAt: string | null}} ItemState */
 /** @typedef {{itemId: string, prototype: {name: string}, before: ItemState | null, after: ItemState | null}} ItemChange */
 /** @typedef {{playerId: string, container: string, version: number}} ChangeLink */
-/** @typedef {{items: ItemChange[], balances: {currency: string, before: number, after: number}[], linked: ChangeLink[]}} Effects */
+/** @typedef {{items: ItemChange[], balances: {currency: string, before: number, after: number}[]}} Effects */
 /**
  * @typedef {Effects & ChangeLink & {
- *   at: string, actor: string, actorRole: string, reason: string | null, capacityAdded: number,
+ *   at: string, actor: string, actorRole: string, reason: string | null, capacityAdded: number, linked: ChangeLink[],
  *   operations: {name: string, subject: string | null}[], expired: {quantity: number, prototype: {name: string}}[],
  * }} Change
  */
-/** @typedef {Record<"currencies" | "slots" | "shops", Map<string, string>>} Names Display names by id. */
+/** @typedef {Record<"currency" | "slot" | "shop", (id: string) => string>} Names Display names by id. */
 
 const state = "{ quantity ownAttributes slot expiresAt }";
 
 /** The selection that makes Effects, from a change or a receipt. */
-export const effectFields = `items { itemId prototype { name } before ${state} after ${state} }
-  balances { currency before after } linked { playerId container version }`;
+export const effectFields = `items { itemId prototype { name } before ${state} after ${state} } balances { currency before after }`;
 
 /** The selection that makes a Change. */
-export const changeFields = `playerId container version at actor actorRole reason capacityAdded
+export const changeFields = `playerId container version at actor actorRole reason capacityAdded linked { playerId container version }
   operations { name subject } expired { quantity prototype { name } } ${effectFields}`;
 
 /** @param {ItemChange} item */
@@ -39,7 +38,7 @@ function goods({ items, balances }, names, sign) {
   return listed([
     ...[...totals].filter(([, quantity]) => quantity > 0).map(([name, quantity]) => stackOf(quantity, name)),
     ...balances.filter(({ before, after }) => sign * (after - before) > 0)
-      .map(({ currency, before, after }) => `${number(Math.abs(after - before))} ${(names.currencies.get(currency) ?? currency).toLowerCase()}`),
+      .map(({ currency, before, after }) => `${number(Math.abs(after - before))} ${names.currency(currency).toLowerCase()}`),
   ]);
 }
 
@@ -51,7 +50,7 @@ export function alterations({ before, after }, names) {
   if (!before || !after) return [];
   const phrases = changedKeys(before.ownAttributes, after.ownAttributes)
     .map((key) => `${key} ${shown(before.ownAttributes[key])} → ${shown(after.ownAttributes[key])}`);
-  if (before.slot !== after.slot) phrases.push(after.slot ? `equipped in ${names.slots.get(after.slot) ?? after.slot}` : "unequipped");
+  if (before.slot !== after.slot) phrases.push(after.slot ? `equipped in ${names.slot(after.slot)}` : "unequipped");
   if (before.expiresAt !== after.expiresAt) phrases.push(after.expiresAt ? `expires ${moment(after.expiresAt)}` : "never expires");
   return phrases;
 }
@@ -95,7 +94,7 @@ export function sentence(change, names) {
     case "acceptTrade":
     case "trade": return `Traded ${lost || "nothing"} to ${subject ?? elsewhere} for ${got || "nothing"}`;
     case "revertChange": return subject ? `Undid change ${subject}` : `Undid a change along with ${elsewhere}`;
-    case "restore": return subject ? `Restored to version ${subject}` : `Restored along with ${elsewhere}`;
+    case "restore": return `Restored to version ${subject}`;
   }
   const edited = named(change.items.filter((item) => alterations(item, names).length));
   const clauses = [got && `added ${got}`, lost && `removed ${lost}`, edited && `edited ${edited}`, change.capacityAdded && slots];

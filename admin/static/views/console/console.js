@@ -1,11 +1,11 @@
-import { query, send } from "../lib/api.js";
-import { div, fill, h, span } from "../lib/dom.js";
-import { counted } from "../lib/format.js";
-import { remember } from "../lib/router.js";
-import { may } from "../lib/session.js";
-import { field, select } from "../ui/fields.js";
-import { empty, loading, messageOf, region } from "../ui/states.js";
-import { badge, button, card, json, notice, pageHeader } from "../ui/widgets.js";
+import { query, send } from "../../lib/api.js";
+import { div, fill, h, span } from "../../lib/dom.js";
+import { counted } from "../../lib/format.js";
+import { remember } from "../../lib/router.js";
+import { may } from "../../lib/session.js";
+import { field, select } from "../../ui/fields.js";
+import { empty, loading, messageOf, region } from "../../ui/states.js";
+import { badge, button, card, json, notice, pageHeader } from "../../ui/widgets.js";
 import { examples } from "./examples.js";
 
 /** @param {{collection: string, command: unknown, bytesFetched: number}[]} steps */
@@ -59,7 +59,7 @@ function workbench(starters, params) {
   return div("workbench", form, output);
 }
 
-/** @param {import("../lib/router.js").Route} route */
+/** @param {import("../../lib/router.js").Route} route */
 export const consoleView = ({ params, signal }) => div("stack",
   pageHeader({ title: "Console", about: may("explain") ? "Run a query, and see what it became in MongoDB." : "Run a query with your own role." },
     h("a", { class: "button", href: "/playground" }, "Open the playground")),
