@@ -23,6 +23,6 @@ export default [
     },
   },
   { ignores: pages, languageOptions: { globals: globals.nodeBuiltin } },
-  // Browser tests hold functions that run in the page.
-  { files: [...pages, "e2e/**"], languageOptions: { globals: globals.browser } },
+  // Browser tests and benchmarks hold functions that run in the page.
+  { files: [...pages, "e2e/**", "bench/dashboard/**"], languageOptions: { globals: globals.browser } },
 ];
