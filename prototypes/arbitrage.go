@@ -21,30 +21,35 @@ func (e exchange) String() string {
 		e.prototype.ID, e.seller.ID, e.paid, e.seller.Currency, e.buyer.ID, e.got, e.buyer.Currency)
 }
 
-// exchangesOf returns the best exchange of a prototype from each currency to each.
-func (c *Catalog) exchangesOf(p *Prototype) (exchanges []exchange) {
-	var best []exchange // The cheapest seller and the highest buyer in each currency.
+// bestTerms returns, by Index, each prototype's cheapest seller and highest buyer in each currency.
+func (c *Catalog) bestTerms() [][]exchange {
+	terms := make([][]exchange, len(c.all))
 	for _, shop := range c.shops.all {
-		offer := shop.Offer(p)
-		if offer == nil {
-			continue
-		}
-		i := slices.IndexFunc(best, func(e exchange) bool { return e.seller.Currency == shop.Currency })
-		if i < 0 {
-			best = append(best, exchange{shop, shop, p, offer.Price, offer.BuyBack})
-			continue
-		}
-		if offer.Price < best[i].paid {
-			best[i].seller, best[i].paid = shop, offer.Price
-		}
-		if offer.BuyBack > best[i].got {
-			best[i].buyer, best[i].got = shop, offer.BuyBack
+		for _, offer := range shop.Offers {
+			p := offer.Prototype
+			best := terms[p.Index]
+			i := slices.IndexFunc(best, func(e exchange) bool { return e.seller.Currency == shop.Currency })
+			if i < 0 {
+				terms[p.Index] = append(best, exchange{shop, shop, p, offer.Price, offer.BuyBack})
+				continue
+			}
+			if offer.Price < best[i].paid {
+				best[i].seller, best[i].paid = shop, offer.Price
+			}
+			if offer.BuyBack > best[i].got {
+				best[i].buyer, best[i].got = shop, offer.BuyBack
+			}
 		}
 	}
-	for _, from := range best {
-		for _, to := range best {
+	return terms
+}
+
+// exchangesOn returns the exchange from each currency to each that one prototype's best terms allow.
+func exchangesOn(terms []exchange) (exchanges []exchange) {
+	for _, from := range terms {
+		for _, to := range terms {
 			if to.got > 0 {
-				exchanges = append(exchanges, exchange{from.seller, to.buyer, p, from.paid, to.got})
+				exchanges = append(exchanges, exchange{from.seller, to.buyer, from.prototype, from.paid, to.got})
 			}
 		}
 	}
@@ -60,8 +65,8 @@ func (v *validator) refuseArbitrage() {
 			strings.Join(mapped(steps, exchange.String), ", then "))
 	}
 	positions := map[[2]string]int{}
-	for _, p := range c.all {
-		for _, e := range c.exchangesOf(p) {
+	for _, terms := range c.bestTerms() {
+		for _, e := range exchangesOn(terms) {
 			pair := [2]string{e.seller.Currency, e.buyer.Currency}
 			switch i, known := positions[pair]; {
 			case pair[0] == pair[1]:

@@ -24,6 +24,7 @@ type Catalog struct {
 	sortings    *lru.Cache[Order, func() sorting]
 	version     func() string
 	byTag       func() map[string][]*Prototype
+	byCategory  func() map[string][]*Prototype
 	warnings    func() []string
 
 	mailbox *MailboxSettings
@@ -33,26 +34,6 @@ type Catalog struct {
 	recipes     listing[Recipe]
 	loot        listing[*Loot]
 	bundles     listing[*OpenBundle]
-}
-
-// listing holds resolved settings in the order declared, and by id.
-type listing[T any] struct {
-	all       []T
-	positions map[string]int
-}
-
-func (l *listing[T]) add(id string, entry T) {
-	if l.positions == nil {
-		l.positions = map[string]int{}
-	}
-	l.positions[id], l.all = len(l.all), append(l.all, entry)
-}
-
-func (l *listing[T]) find(id string) (entry T) {
-	if position, found := l.positions[id]; found {
-		return l.all[position]
-	}
-	return entry
 }
 
 // New validates and indexes a catalog, and fills defaults. It keeps no reference to its arguments.
@@ -101,7 +82,9 @@ func (v *validator) build(settings Settings, all []Prototype) (*Catalog, error) 
 		byID:     make(map[string]*Prototype, len(all)),
 		sortings: newCache[Order, func() sorting](sortingsKept),
 	}
-	c.mailbox, c.byTag, c.warnings = c.settings.Mailbox.filled(), sync.OnceValue(c.indexTags), sync.OnceValue(c.findWarnings)
+	c.mailbox, c.warnings = c.settings.Mailbox.filled(), sync.OnceValue(c.findWarnings)
+	c.byTag = c.indexBy(func(p *Prototype) []string { return p.Tags })
+	c.byCategory = c.indexBy(func(p *Prototype) []string { return []string{p.Category} })
 	v.catalog = c
 	for i := range all {
 		p := &all[i]
@@ -144,14 +127,19 @@ func (c *Catalog) Resolve(id string) *Prototype {
 // Tagged returns the prototypes that have a tag, in the order of All.
 func (c *Catalog) Tagged(tag string) []*Prototype { return c.byTag()[tag] }
 
-func (c *Catalog) indexTags() map[string][]*Prototype {
-	byTag := map[string][]*Prototype{}
-	for _, p := range c.all {
-		for _, tag := range p.Tags {
-			byTag[tag] = append(byTag[tag], p)
+func (c *Catalog) inCategory(category string) []*Prototype { return c.byCategory()[category] }
+
+// indexBy groups the prototypes under each of their keys, when first asked.
+func (c *Catalog) indexBy(keys func(*Prototype) []string) func() map[string][]*Prototype {
+	return sync.OnceValue(func() map[string][]*Prototype {
+		index := map[string][]*Prototype{}
+		for _, p := range c.all {
+			for _, key := range keys(p) {
+				index[key] = append(index[key], p)
+			}
 		}
-	}
-	return byTag
+		return index
+	})
 }
 
 // Containers returns the containers in the order declared, without the Mailbox. There is at least one.

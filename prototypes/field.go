@@ -68,6 +68,9 @@ var fieldByHeading = func() map[string]field {
 	return fields
 }()
 
+// NormalHeading spells a heading as lists of synonyms do: "Max Stack" and "#max_stack" are "maxstack".
+func NormalHeading(heading string) string { return normalHeading(strings.TrimLeft(heading, "#/")) }
+
 // normalHeading makes "Max Stack", "max_stack" and "maxStack" equal.
 func normalHeading(heading string) string {
 	if heading == unrealRowKey {

@@ -183,19 +183,19 @@ func (g *grid) checkWidths(data []table.Row) {
 
 func (g *grid) columns(data []table.Row) layout {
 	laid := layout{rows: make([]int, len(data)), id: g.headings[g.id]}
-	width := 0
+	filledCells := make([]int, len(g.headings))
 	for record, row := range data {
-		laid.rows[record], width = row.Number, max(width, len(row.Cells))
+		laid.rows[record] = row.Number
+		filledCells = append(filledCells, make([]int, max(0, len(row.Cells)-len(filledCells)))...)
+		for i, text := range row.Cells {
+			if text != "" {
+				filledCells[i]++
+			}
+		}
 	}
 	headings, types := table.Row{Cells: g.headings}, table.Row{Cells: g.types}
 	var unnamed []string
-	for i := range max(width, len(g.headings)) {
-		filled := 0
-		for _, row := range data {
-			if row.Cell(i) != "" {
-				filled++
-			}
-		}
+	for i, filled := range filledCells {
 		if headings.Cell(i) == "" {
 			if filled > 0 && (i > 0 || !g.marked) {
 				unnamed = append(unnamed, columnLetters(i))

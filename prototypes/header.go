@@ -29,7 +29,7 @@ var (
 
 // headingField returns the field that a header cell names, by synonym or through `sources`.
 func (t *tableReader) headingField(cell string) field {
-	heading := normalHeading(strings.TrimLeft(cell, "#/"))
+	heading := NormalHeading(cell)
 	if mapped := t.source.Fields[string(fieldID)]; mapped != "" && heading == normalHeading(mapped) {
 		return fieldID
 	}
@@ -61,7 +61,7 @@ func (t *tableReader) headerScore(row table.Row) int {
 	weights, hasNumber := map[field]int{}, false
 	for _, cell := range row.Cells {
 		hasNumber = hasNumber || isNumber(cell)
-		f, heading, weight := t.headingField(cell), normalHeading(strings.TrimLeft(cell, "#/")), 2
+		f, heading, weight := t.headingField(cell), NormalHeading(cell), 2
 		switch {
 		case f == "":
 			continue
@@ -95,7 +95,7 @@ func (t *tableReader) idPosition(headings []string) int {
 		wanted = []string{normalHeading(mapped)}
 	}
 	for _, name := range wanted {
-		matches := func(heading string) bool { return normalHeading(strings.TrimLeft(heading, "#/")) == name }
+		matches := func(heading string) bool { return NormalHeading(heading) == name }
 		if position := slices.IndexFunc(headings, matches); position >= 0 {
 			return position
 		}

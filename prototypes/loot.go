@@ -17,6 +17,10 @@ type Loot struct {
 	pityTables []string
 	worst      worstCase
 	odds       func() []Odds
+	// depth counts the tables in the longest chain that starts with this one.
+	depth int
+	// resolving is set while the tables that this one rolls are resolved.
+	resolving bool
 	// refused says that a problem was reported in this table or in one that it rolls.
 	refused bool
 }

@@ -10,8 +10,12 @@ import (
 	"satchel/internal/attr"
 )
 
-// maxWeight keeps the sum of a table's weights far from overflow.
-const maxWeight = 1_000_000_000
+const (
+	// maxWeight keeps the sum of a table's weights far from overflow.
+	maxWeight = 1_000_000_000
+	// maxLootDepth bounds a chain of tables, each of which keeps the odds of all that is below it.
+	maxLootDepth = 200
+)
 
 // LootTable is a loot table as declared. Its Name defaults to its ID.
 type LootTable struct {
@@ -144,17 +148,23 @@ func (r *lootResolver) resolve(l *Loot) {
 	c := r.catalog
 	index := c.loot.positions[l.ID]
 	table, report := c.settings.LootTables[index], r.inSettings("lootTables", index).about("loot table", l.ID)
-	if start := slices.Index(r.path, l.ID); start >= 0 {
-		report("rolls itself: %s -> %s", strings.Join(r.path[start:], " -> "), l.ID)
+	if l.resolving {
+		if !l.refused {
+			report("rolls itself: %s -> %s", strings.Join(r.path[slices.Index(r.path, l.ID):], " -> "), l.ID)
+		}
 		l.refused = true
 		return
 	}
-	r.path = append(r.path, l.ID)
+	r.path, l.resolving, l.depth = append(r.path, l.ID), true, 1
 	l.contents = c.drops(table.Contents)
 	for _, declared := range table.Entries {
 		r.addEntry(l, declared)
 	}
-	r.path = r.path[:len(r.path)-1]
+	r.path, l.resolving = r.path[:len(r.path)-1], false
+	if l.depth > maxLootDepth && !l.refused {
+		report("tables nest more than %d deep from here", maxLootDepth)
+		l.refused = true
+	}
 
 	if l.rare.total > 0 {
 		l.Pity = table.Pity
@@ -181,7 +191,7 @@ func (r *lootResolver) addEntry(l *Loot, declared LootEntry) {
 		if inner.refused || len(inner.contents)+len(inner.any.entries) == 0 {
 			return
 		}
-		l.pityTables = append(l.pityTables, inner.pityTables...)
+		l.pityTables, l.depth = append(l.pityTables, inner.pityTables...), max(l.depth, inner.depth+1)
 	} else if p := e.drop.Prototype; p != nil && p.Retired {
 		return
 	}

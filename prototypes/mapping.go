@@ -1,7 +1,6 @@
 package prototypes
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -124,7 +123,7 @@ func (m *mapper) applySource() {
 		}
 		return found
 	}
-	for _, name := range slices.Sorted(maps.Keys(m.source.Fields)) {
+	for _, name := range sortedKeys(m.source.Fields) {
 		f, locale := field(name), headingLocale(name)
 		if locale != "" {
 			f = fieldNames
@@ -135,10 +134,10 @@ func (m *mapper) applySource() {
 			m.assign(find("fields", heading), f, locale)
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(m.source.Attributes)) {
+	for _, key := range sortedKeys(m.source.Attributes) {
 		m.assign(find("attributes", m.source.Attributes[key]), fieldAttribute, key)
 	}
-	for _, heading := range slices.Sorted(maps.Keys(m.source.Types)) {
+	for _, heading := range sortedKeys(m.source.Types) {
 		if c := find("types", heading); c != nil {
 			c.declared = valueType(m.source.Types[heading])
 		}

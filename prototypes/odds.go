@@ -30,7 +30,10 @@ type tally struct{ listing[Odds] }
 func (t *tally) count(o Odds) {
 	key := "currency " + o.Currency
 	if o.Prototype != nil {
-		key = "item " + o.Prototype.ID + "\n" + jsonText(o.Attributes)
+		key = "item " + o.Prototype.ID
+	}
+	if len(o.Attributes) > 0 {
+		key += "\n" + jsonText(o.Attributes)
 	}
 	position, known := t.positions[key]
 	if !known {

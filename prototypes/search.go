@@ -56,17 +56,7 @@ func searchTexts(all []*Prototype) []string {
 }
 
 // searchWords splits at spaces only. Words match as substrings, so Chinese needs no segmentation.
-func searchWords(search string) []string {
-	var words []string
-	seen := map[string]bool{}
-	for word := range strings.FieldsSeq(fold(search)) {
-		if !seen[word] {
-			seen[word] = true
-			words = append(words, word)
-		}
-	}
-	return words
-}
+func searchWords(search string) []string { return distinct(strings.Fields(fold(search))) }
 
 func containsAll(text string, words []string) bool {
 	for _, word := range words {

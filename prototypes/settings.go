@@ -1,7 +1,6 @@
 package prototypes
 
 import (
-	"maps"
 	"slices"
 	"strings"
 )
@@ -9,7 +8,8 @@ import (
 // MaxCapacity is the most slots that a container may have.
 const MaxCapacity = 100_000
 
-const defaultContainer = "bag"
+// DefaultContainer is the container meant where none is named.
+const DefaultContainer = "bag"
 
 // playerActions are the words that playerMay accepts.
 var playerActions = []string{"arrange", "buy", "claim", "craft", "equip", "open", "remove", "sell", "trade", "transfer"}
@@ -44,28 +44,12 @@ type Currency struct {
 	Tradable bool   `json:"tradable,omitempty"`
 }
 
-// Stock names the prototypes that have any of its categories, tags or ids.
-type Stock struct {
-	Categories []string `json:"categories,omitempty"`
-	Tags       []string `json:"tags,omitempty"`
-	Items      []string `json:"items,omitempty"`
-}
-
-func (s Stock) clone() Stock {
-	return Stock{slices.Clone(s.Categories), slices.Clone(s.Tags), slices.Clone(s.Items)}
-}
-
-func (s Stock) includes(p *Prototype) bool {
-	return slices.Contains(s.Categories, p.Category) || slices.ContainsFunc(s.Items, p.answersTo) ||
-		slices.ContainsFunc(s.Tags, func(tag string) bool { return slices.Contains(p.Tags, tag) })
-}
-
 // withDefaults returns a complete copy that shares no memory with s.
 func (s Settings) withDefaults() Settings {
 	s.PlayerMay = slices.Compact(slices.Sorted(slices.Values(s.PlayerMay)))
 	s.Containers, s.Currencies = slices.Clone(s.Containers), slices.Clone(s.Currencies)
 	if len(s.Containers) == 0 {
-		s.Containers = []Container{{ID: defaultContainer, Capacity: 1000}}
+		s.Containers = []Container{{ID: DefaultContainer, Capacity: 1000}}
 	}
 	if len(s.Currencies) == 0 {
 		s.Currencies = []Currency{{ID: "gold", Name: "Gold", Tradable: true}}
@@ -81,16 +65,6 @@ func (s Settings) withDefaults() Settings {
 	s.LootTables, s.Bundles = mapped(s.LootTables, LootTable.withDefaults), mapped(s.Bundles, Bundle.clone)
 	return s
 }
-
-// mapped returns a new list of what convert makes of each element, or nil for none.
-func mapped[From, To any](list []From, convert func(From) To) (converted []To) {
-	for _, element := range list {
-		converted = append(converted, convert(element))
-	}
-	return converted
-}
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
 // checkSettings checks the settings, and their references into the catalog.
 func (v *validator) checkSettings() {
@@ -131,52 +105,4 @@ func (v *validator) resolveSettings() {
 	v.resolveRecipes()
 	v.resolveLoot()
 	v.resolveBundles()
-}
-
-type idSet map[string]bool
-
-// declare checks and records an id, and returns a reporter that names its owner.
-func (set idSet) declare(kind, id string, report reporter) reporter {
-	named := report.about(kind, id)
-	checkID(id, named)
-	if set[id] {
-		named("the id is repeated")
-	}
-	set[id] = true
-	return named
-}
-
-func (v *validator) checkStock(verb string, stock Stock, report reporter) {
-	for _, category := range stock.Categories {
-		if !v.incomplete && !slices.ContainsFunc(v.catalog.all, func(p *Prototype) bool { return p.Category == category }) {
-			report("no prototype has the category %q", category)
-		}
-	}
-	for _, tag := range stock.Tags {
-		v.checkTag(tag, report)
-	}
-	for _, id := range stock.Items {
-		v.checkItem(verb, id, report)
-	}
-}
-
-func (v *validator) checkTag(tag string, report reporter) {
-	if !v.incomplete && len(v.catalog.Tagged(tag)) == 0 {
-		report("no prototype has the tag %q", tag)
-	}
-}
-
-// checkItem returns the prototype that a setting refers to, or nil.
-func (v *validator) checkItem(verb, id string, report reporter) *Prototype {
-	p := v.catalog.Find(id)
-	if p == nil && !v.incomplete {
-		report("%s %q, which is not a prototype", verb, id)
-	}
-	return p
-}
-
-func (v *validator) checkCurrency(verb, id string, report reporter) {
-	if _, declared := v.catalog.Currency(id); !declared {
-		report("%s %q, which is not declared under currencies", verb, id)
-	}
 }

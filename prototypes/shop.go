@@ -66,7 +66,7 @@ func (s *OpenShop) Offer(p *Prototype) *Offer {
 }
 
 func (s Shop) withDefaults(containers []Container) Shop {
-	usual := max(0, slices.IndexFunc(containers, func(c Container) bool { return c.ID == defaultContainer }))
+	usual := max(0, slices.IndexFunc(containers, func(c Container) bool { return c.ID == DefaultContainer }))
 	s.Name, s.Container = cmp.Or(s.Name, s.ID), cmp.Or(s.Container, containers[usual].ID)
 	s.Stock, s.Prices, s.Limits = s.Stock.clone(), maps.Clone(s.Prices), maps.Clone(s.Limits)
 	return s
@@ -90,11 +90,15 @@ func (v *validator) checkShop(index int, shop Shop, containers idSet, report rep
 		priced.add(v.checkItem("prices", id, report), report)
 		checkRange("the price of "+id, shop.Prices[id], 0, report)
 	}
+	var stocked map[*Prototype]bool
+	if len(shop.Limits) > 0 {
+		stocked = v.catalog.stocked(shop.Stock)
+	}
 	for _, id := range sortedKeys(shop.Limits) {
 		report, limit := v.inSettings("shops", index, "limits", id).about("shop", shop.ID), shop.Limits[id]
 		p := v.checkItem("limits", id, report)
 		limited.add(p, report)
-		if p != nil && !priced[p] && !shop.Stock.includes(p) {
+		if p != nil && !priced[p] && !stocked[p] {
 			report("limits %q, which it does not stock", id)
 		}
 		checkRange("the limit of "+id, limit.Count, 1, report)
@@ -125,24 +129,20 @@ func (c *Catalog) openShop(shop Shop) *OpenShop {
 		ID: shop.ID, Name: shop.Name, Currency: shop.Currency, BuyBackPercent: shop.BuyBackPercent,
 		Container: shop.Container, byID: map[string]*Offer{},
 	}
-	// Ids are looked up apart, since a long list of them would be searched for every prototype.
-	prices, byKind := map[*Prototype]*int64{}, Stock{Categories: shop.Stock.Categories, Tags: shop.Stock.Tags}
-	for _, id := range shop.Stock.Items {
-		prices[c.Find(id)] = c.Find(id).Price
+	prices := map[*Prototype]*int64{}
+	for p := range c.stocked(shop.Stock) {
+		prices[p] = p.Price
 	}
 	for id, price := range shop.Prices {
 		prices[c.Find(id)] = &price
 	}
-	for _, p := range c.all {
-		price, named := prices[p]
-		if !named && byKind.includes(p) {
-			price = p.Price
-		}
+	for p, price := range prices {
 		if price != nil && *price > 0 {
 			offer := &Offer{Prototype: p, Price: *price, BuyBack: *price * int64(shop.BuyBackPercent) / 100}
 			open.Offers, open.byID[p.ID] = append(open.Offers, offer), offer
 		}
 	}
+	slices.SortFunc(open.Offers, func(a, b *Offer) int { return cmp.Compare(a.Prototype.Index, b.Prototype.Index) })
 	for id, limit := range shop.Limits {
 		if offer := open.Offer(c.Find(id)); offer != nil {
 			offer.Limit, offer.Period = limit.Count, limit.Per

@@ -2,7 +2,6 @@ package prototypes
 
 import (
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -65,12 +64,12 @@ func (s *source) check(report reporter) {
 	for _, entry := range synonyms {
 		known = append(known, string(entry.field))
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.Fields)) {
+	for _, name := range sortedKeys(s.Fields) {
 		if !slices.Contains(known, name) && headingLocale(name) == "" {
 			report("fields: %q is not one of %s or name.<locale>; other names go under attributes", name, strings.Join(known, ", "))
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.Types)) {
+	for _, name := range sortedKeys(s.Types) {
 		if !slices.Contains([]valueType{typeText, typeNumber, typeBool, typeList}, valueType(s.Types[name])) {
 			report("types: %q is not one of text, number, bool, list", s.Types[name])
 		}

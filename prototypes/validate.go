@@ -112,18 +112,6 @@ func (v *validator) complete(p *Prototype) {
 	p.Names = canonicalNames(p.Names, v.inPrototype(p, fieldNames))
 }
 
-func distinct(list []string) []string {
-	var kept []string
-	seen := map[string]bool{}
-	for _, element := range list {
-		if !seen[element] {
-			seen[element] = true
-			kept = append(kept, element)
-		}
-	}
-	return kept
-}
-
 func canonicalNames(names map[string]string, report reporter) map[string]string {
 	var canonical map[string]string
 	for key, name := range names {

@@ -9,9 +9,6 @@ import (
 	"satchel/internal/table"
 )
 
-// NormalHeading spells a heading as lists of synonyms do: "Max Stack" and "#max_stack" are "maxstack".
-func NormalHeading(heading string) string { return normalHeading(strings.TrimLeft(heading, "#/")) }
-
 // Cells reads the cells of a table that is not a catalog by a catalog's rules, a row at a time.
 // It is not safe for concurrent use.
 type Cells struct {
@@ -77,7 +74,7 @@ func (c *Cells) Count(column int, text string) (int64, error) {
 	number, ok := c.reader.number(in, untyped(text))
 	c.reader.loader.problems = nil
 	if !ok {
-		return 0, c.whyNot(text, typeNumber)
+		return 0, mistyped(text, typeNumber)
 	}
 	count, isWhole := number.(int64)
 	if !isWhole {
@@ -95,7 +92,7 @@ func (c *Cells) SetAttribute(attributes attr.Map, column int, text string) error
 	value, ok := c.reader.value(in, untyped(text), c.types[column])
 	if c.reader.loader.problems != nil {
 		c.reader.loader.problems = nil
-		return c.whyNot(text, c.types[column])
+		return mistyped(text, c.types[column])
 	}
 	if path := attributePath(in.heading); ok && !setPath(attributes, path, value) {
 		return fmt.Errorf("another column also sets the attribute %s, or a part of it", strings.Join(path, "."))
@@ -117,7 +114,7 @@ func (e *CellTypeError) Error() string {
 	return fmt.Sprintf("%.40q is not a %s", e.Text, e.Type)
 }
 
-func (*Cells) whyNot(text string, kind valueType) error {
+func mistyped(text string, kind valueType) error {
 	return &CellTypeError{Text: text, Type: string(kind), Ambiguous: kind == typeNumber && isNumber(text)}
 }
 
