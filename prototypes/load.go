@@ -55,14 +55,16 @@ type loader struct {
 	settings     settingsFile
 	settingsName string
 	settingsRoot *table.Node
-	readers      []*tableReader
-	all          []Prototype
+	// members indexes the objects of the settings in which a problem has been placed.
+	members map[*table.Node]map[string]*table.Node
+	readers []*tableReader
+	all     []Prototype
 	// rows holds the row or line of each prototype.
 	rows []int
 }
 
 func load(files fileSet) (*Catalog, []Reading, error) {
-	l := &loader{files: files}
+	l := &loader{files: files, members: map[*table.Node]map[string]*table.Node{}}
 	l.origins = l
 	for _, name := range files.names {
 		if isSettingsFile(name) {

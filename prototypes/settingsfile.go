@@ -64,11 +64,22 @@ func (l *loader) ofSetting(section string, index int, path ...string) Problem {
 		if position, err := strconv.Atoi(step); err == nil && node.Kind == table.List && position >= 0 && position < len(node.Children) {
 			node = &node.Children[position]
 		} else {
-			node = node.Member(step)
+			node = l.member(node, step)
 		}
 		if node != nil {
 			place.Row = int(node.Line)
 		}
 	}
 	return place
+}
+
+// member is Node.Member with an index, since each of a shop's thousands of prices may have a problem.
+func (l *loader) member(object *table.Node, key string) *table.Node {
+	if l.members[object] == nil {
+		l.members[object] = map[string]*table.Node{}
+		for i := range object.Children {
+			l.members[object][object.Children[i].Key] = &object.Children[i]
+		}
+	}
+	return l.members[object][key]
 }

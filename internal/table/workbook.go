@@ -9,6 +9,9 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
+// lastCell is the bottom right corner of every sheet.
+const lastCell = "XFD1048576"
+
 // Workbook is an open XLSX file.
 type Workbook struct {
 	file    *excelize.File
@@ -53,6 +56,10 @@ func (w *Workbook) Rows(sheet string) ([]Row, error) {
 			return nil, nil
 		}
 		return nil, fmt.Errorf("the sheet is damaged: %w", err)
+	}
+	// The library would otherwise search every merged area for each cell that it is asked about.
+	if err := w.file.UnmergeCell(sheet, "A1", lastCell); err != nil {
+		return nil, err
 	}
 	grid, err := w.readGrid(sheet)
 	if err != nil {

@@ -24,6 +24,7 @@ func TestCellsGiveValuesRatherThanTheirDisplay(t *testing.T) {
 		file.SetSheetRow(sheet, "A1", &[]any{1, 1234.567, 0.30000000000000004, true, day, "1.10", 1020300001234, nil, " tall "}),
 		format("A1", "000"), format("B1", `#,##0" gold"`), file.SetCellFormula(sheet, "H1", "A1+2"),
 		file.SetCellValue(sheet, "A3", "x"), file.MergeCell(sheet, "I1", "I3"),
+		file.SetCellFormula(sheet, "A4", "1+1"), file.SetCellValue(sheet, "C4", "y"), file.MergeCell(sheet, "A4", "B4"),
 	)
 	data, writeErr := file.WriteToBuffer()
 	if err = errors.Join(err, writeErr); err != nil {
@@ -37,6 +38,7 @@ func TestCellsGiveValuesRatherThanTheirDisplay(t *testing.T) {
 	want := []Row{
 		{Number: 1, Cells: []string{"001", "1234.567", "0.3", "true", "2024-03-14", "1.10", "1020300001234", "3", "tall"}},
 		{Number: 3, Cells: []string{"x", "", "", "", "", "", "", "", "tall"}},
+		{Number: 4, Cells: []string{"2", "", "y"}},
 	}
 	if err = errors.Join(err, workbook.Close()); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, %v", got, err)
