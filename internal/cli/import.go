@@ -20,13 +20,14 @@ import (
 const previewRows = 10
 
 type importCommand struct {
-	File     string            `arg:"" help:"A file from satchel export, or CSV with one row per item."`
-	DryRun   bool              `help:"Only check the file. CSV then needs no database if --catalog is given."`
-	Encoding string            `placeholder:"NAME" help:"The CSV's encoding, such as windows-1252 or gbk (default: UTF-8)."`
-	Decimal  string            `placeholder:"MARK" help:"The CSV's decimal mark: a point or a comma."`
-	Column   map[string]string `placeholder:"ROLE=HEADING" help:"The CSV's column for id, player, container, prototype, currency or quantity."`
-	Text     []string          `sep:"none" placeholder:"HEADING" help:"A CSV column to keep as text, though it looks like numbers."`
-	Data     databaseFlags     `embed:""`
+	File          string            `arg:"" help:"A file from satchel export, or CSV with one row per item."`
+	DryRun        bool              `help:"Only check the file. CSV then needs no database if --catalog is given."`
+	Encoding      string            `placeholder:"NAME" help:"The CSV's encoding, such as windows-1252 or gbk (default: UTF-8)."`
+	Decimal       string            `placeholder:"MARK" help:"The CSV's decimal mark: a point or a comma."`
+	Column        map[string]string `placeholder:"ROLE=HEADING" help:"The CSV's column for id, player, container, prototype, currency or quantity."`
+	Text          []string          `sep:"none" placeholder:"HEADING" help:"A CSV column to keep as text, though it looks like numbers."`
+	IncludeErased bool              `help:"Import the CSV's rows even for players who have been erased."`
+	Data          databaseFlags     `embed:""`
 }
 
 func (*importCommand) Help() string {
@@ -116,6 +117,7 @@ func (i *importCommand) importRows(ctx context.Context, c console, file *os.File
 		err := c.tracking("rows", rows.Rows, func(add func(int)) (err error) {
 			summary, err = rows.Import(ctx, rowimport.Config{
 				Store: b.Store, Catalog: b.Current(), Actor: inventory.Actor{ID: commandActor, Role: string(auth.Admin)}, Bad: c.badRow, Progress: add,
+				IncludeErased: i.IncludeErased,
 			})
 			return err
 		})

@@ -103,7 +103,7 @@ func (f *File) eachRow(ctx context.Context, visit func(table.Row) error) error {
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if err == nil && !isRemark(row) && !slices.Equal(row.Cells, f.headings) {
+		if err == nil && !f.isRemark(row) && !slices.Equal(row.Cells, f.headings) {
 			err = visit(row)
 		}
 		if err != nil {
@@ -113,9 +113,13 @@ func (f *File) eachRow(ctx context.Context, visit func(table.Row) error) error {
 	return ctx.Err()
 }
 
-// isRemark leaves alone a row whose first value merely starts with #.
-func isRemark(row table.Row) bool {
-	return strings.HasPrefix(row.Cell(0), "# ") || strings.HasPrefix(row.Cell(0), "#") && strings.Join(row.Cells[1:], "") == ""
+// isRemark leaves alone a row whose first value merely starts with #, as an attribute's text may.
+func (f *File) isRemark(row table.Row) bool {
+	if !strings.HasPrefix(row.Cell(0), "#") {
+		return false
+	}
+	mayBeAttribute := f.roles[0] == "" && f.headings[0] != "" && len(row.Cells) >= len(f.headings)
+	return strings.Join(row.Cells[1:], "") == "" || strings.HasPrefix(row.Cell(0), "# ") && !mayBeAttribute
 }
 
 func (f *File) findHeader(reader *table.DelimitedReader) error {

@@ -16,9 +16,6 @@ import (
 	"satchel/prototypes"
 )
 
-// defaultContainer is the API's too.
-const defaultContainer = "bag"
-
 // floatID is what pandas makes of 12 in a column that has an empty cell.
 var floatID = regexp.MustCompile(`^\d+[.,]0+$`)
 
@@ -87,7 +84,7 @@ func (f *File) parse(cells table.Row, catalog *prototypes.Catalog) (*Row, error)
 			bad = fmt.Errorf("column %q: %w%s", f.headings[i], err, f.advice(i, err))
 		}
 	}
-	row.Ref.Container = cmp.Or(row.Ref.Container, defaultContainer)
+	row.Ref.Container = cmp.Or(row.Ref.Container, prototypes.DefaultContainer)
 	if _, isCurrency := catalog.Currency(row.PrototypeID); isCurrency && row.Currency == "" && catalog.Find(row.PrototypeID) == nil {
 		row.PrototypeID, row.Currency = "", row.PrototypeID
 	}

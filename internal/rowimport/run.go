@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -32,6 +33,8 @@ type Config struct {
 	Store   *store.Store
 	Catalog *prototypes.Catalog
 	Actor   inventory.Actor
+	// IncludeErased imports the rows of players who have been erased.
+	IncludeErased bool
 	// Bad is told of each row that is left out, and Progress of rows as they are dealt with, one call at a time.
 	Bad      func(row int, reason error)
 	Progress func(rows int)
@@ -97,6 +100,17 @@ func (m *importer) importPlayers(ctx context.Context, byPlayer map[string][]*Row
 }
 
 func (m *importer) importPlayer(ctx context.Context, id string, rows []*Row) error {
+	if !m.IncludeErased {
+		// Every erasure leaves its version in the mailbox.
+		mailbox, err := m.Store.History(ctx, inventory.Ref{Player: id}.Mailbox(), store.HistoryQuery{})
+		if err != nil {
+			return err
+		}
+		if mailbox.ErasedAt > 0 {
+			m.settle(errErased(id), rows...)
+			return nil
+		}
+	}
 	player, err := m.Store.Player(ctx, id, store.PlayerFields{})
 	if err == nil && player == nil {
 		err = m.Store.CreatePlayer(ctx, id, nil)
@@ -110,6 +124,12 @@ func (m *importer) importPlayer(ctx context.Context, id string, rows []*Row) err
 		err, rows = m.send(ctx, rows[:count]), rows[count:]
 	}
 	return err
+}
+
+// errErased keeps a second run from undoing an erasure, and from making again what the player gave away.
+func errErased(id string) error {
+	return fmt.Errorf("the player %q was erased, and with that the record of which rows are in; "+
+		"remove the row, or give --include-erased", id)
 }
 
 // send applies rows of one inventory together, and narrows a refusal down to the rows that cause it.
