@@ -125,9 +125,16 @@ func (b *binder) bindScalar(node *table.Node, target reflect.Value, name string)
 		number, _ := node.NumberValue()
 		whole, ok := number.(int64)
 		if !ok || node.Kind != table.Number {
-			b.refuse(node, "%s: %q is not a whole number", name, node.Text)
+			b.refuse(node, "%s: %q is not a whole number%s", name, node.Text, spellingAdvice(node))
 			whole = 1 // Valid everywhere, so that the mistake is reported once.
 		}
 		target.SetInt(whole)
 	}
+}
+
+func spellingAdvice(node *table.Node) string {
+	if node.Kind == table.Text && strings.ContainsAny(node.Text, "0123456789") {
+		return "; write digits alone, with no quotes or leading zeros"
+	}
+	return ""
 }

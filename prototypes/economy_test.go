@@ -82,6 +82,15 @@ shops:
 	assertRoundTrip(t, c)
 }
 
+func TestSettingsMatchIDsHoweverAccentsAreStored(t *testing.T) {
+	const apart, composed = "e\u0301pe\u0301e", "\u00e9p\u00e9e"
+	c := folder{
+		apart + ".csv": "ref\n" + apart + "\n",
+		"catalog.yaml": fmt.Sprintf("shops: [{id: %s, currency: gold, prices: {%[1]s: 3}}]\nsources: [{file: %[1]s.csv, fields: {id: ref}}]", apart),
+	}.mustLoad(t)
+	equal(t, c.Shop(composed).Offers, []*Offer{{Prototype: c.Find(composed), Price: 3}})
+}
+
 func TestRecipesAndSlots(t *testing.T) {
 	c := economy(`
 recipes: [{id: r, consumes: {items: {ore: 1, stone: 2}, tags: {sharp: 1}}, produces: {items: {hatchet: 1}}}]
@@ -97,6 +106,7 @@ func TestEconomyMistakes(t *testing.T) {
 	const shop, table = "shops:\n- id: s\n  currency: gold\n  ", "lootTables:\n- id: t\n  entries:\n  - "
 	for settings, want := range map[string]string{
 		"containers: [{id: mailbox, capacity: 1}]":         `1: container "mailbox": every player has a mailbox already`,
+		`mailbox: {capacity: "20"}`:                        `1: capacity: "20" is not a whole number; write digits alone`,
 		"mailbox: {capacity: 0}":                           `1: capacity is 0`,
 		"mailbox: {capacity: 5, gifts: 6}":                 `1: mailbox: gifts is 6`,
 		shop + "container: mailbox":                        `2: shop "s": container "mailbox" is not declared`,

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"satchel/internal/table"
 )
 
@@ -33,6 +35,12 @@ func (l *loader) readSettings(name string) {
 		return
 	}
 	l.settingsRoot = root
+	for i := range root.Children {
+		// Sources name files, whose names must stay as the file system spells them.
+		if section := &root.Children[i]; section.Key != "sources" {
+			composeText(section)
+		}
+	}
 	binder := binder{file: name}
 	binder.bind(root, reflect.ValueOf(&l.settings).Elem(), name)
 	l.problems = append(l.problems, binder.problems...)
@@ -52,6 +60,14 @@ func (l *loader) readSettings(name string) {
 		if len(l.problems) > before {
 			entry.Skip, l.incomplete = true, true
 		}
+	}
+}
+
+// composeText spells accents as the ids and names from tables are spelled, so that references match.
+func composeText(node *table.Node) {
+	node.Key, node.Text = norm.NFC.String(node.Key), norm.NFC.String(node.Text)
+	for i := range node.Children {
+		composeText(&node.Children[i])
 	}
 }
 
