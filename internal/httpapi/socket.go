@@ -21,6 +21,8 @@ const (
 
 	subprotocol    = "graphql-transport-ws"
 	maxReasonBytes = 123
+	// bufferBytes holds a usual message. Longer ones bypass the buffer.
+	bufferBytes = 1024
 )
 
 // The close codes of graphql-transport-ws.
@@ -57,11 +59,12 @@ func (g *graphQL) serveSocket(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has answered.
 	}
+	raw := upgrade.taken // Holding upgrade would hold the request.
 	s := &socket{api: g, conn: conn, session: session{operations: map[string]*running{}}}
 	s.lifetime, s.drop = context.WithCancel(context.WithoutCancel(r.Context()))
 	context.AfterFunc(s.lifetime, func() {
 		// Once a close handshake has begun, the library may wait without end for the rest of a frame.
-		_ = upgrade.taken.Close()
+		_ = raw.Close()
 		_ = conn.CloseNow()
 	})
 	if conn.Subprotocol() != subprotocol {
@@ -85,7 +88,7 @@ func (g *graphQL) serveSocket(w http.ResponseWriter, r *http.Request) {
 	go s.serve()
 }
 
-// hijacker keeps hold of the connection that it hands over.
+// hijacker keeps hold of the connection that it hands over, and gives it smaller buffers than net/http's.
 type hijacker struct {
 	http.ResponseWriter
 	taken net.Conn
@@ -93,6 +96,9 @@ type hijacker struct {
 
 func (h *hijacker) Hijack() (_ net.Conn, buffers *bufio.ReadWriter, err error) {
 	h.taken, buffers, err = http.NewResponseController(h.ResponseWriter).Hijack()
+	if err == nil && buffers.Reader.Buffered() == 0 {
+		buffers = bufio.NewReadWriter(bufio.NewReaderSize(h.taken, bufferBytes/2), bufio.NewWriterSize(h.taken, bufferBytes))
+	}
 	return h.taken, buffers, err
 }
 
