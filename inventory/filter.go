@@ -71,11 +71,6 @@ func (f *PrototypeFilter) testsFields() bool {
 	return f.Category != nil || len(f.Tags) > 0 || f.Search != "" || len(f.Attributes) > 0
 }
 
-// matches finds a prototype that has left the catalog by its id alone.
-func (f *PrototypeFilter) matches(p *prototypes.Prototype) bool {
-	return f.Any() || (!p.Missing || !f.testsFields()) && f.OfCatalog().Matches(p)
-}
-
 // StoredIDs returns every prototype id with which a matching item can be stored.
 func (f *PrototypeFilter) StoredIDs(catalog *prototypes.Catalog) []string {
 	ids := []string{}
@@ -88,17 +83,14 @@ func (f *PrototypeFilter) StoredIDs(catalog *prototypes.Catalog) []string {
 	return append(ids, slices.DeleteFunc(slices.Clone(f.IDs), func(id string) bool { return catalog.Find(id) != nil })...)
 }
 
-// Matcher returns the filter as a test, which is not safe for concurrent use.
+// Matcher returns the filter as a test. A prototype that has left the catalog is found by its id alone.
 func (f *Filter) Matcher(catalog *prototypes.Catalog) func(*Item) bool {
-	verdicts := map[string]bool{}
+	wanted := catalog.Matcher(f.Prototype.OfCatalog())
+	needsFields := f.Prototype != nil && f.Prototype.testsFields()
 	return func(item *Item) bool {
 		prototype := catalog.Resolve(item.PrototypeID)
-		verdict, known := verdicts[item.PrototypeID]
-		if !known {
-			verdict = f.Prototype.matches(prototype)
-			verdicts[item.PrototypeID] = verdict
-		}
-		return verdict && (f.Equipped == nil || *f.Equipped == (item.Slot != "")) && unmet(f.Attributes, prototype, item) == nil
+		return !(prototype.Missing && needsFields) && wanted(prototype) &&
+			(f.Equipped == nil || *f.Equipped == (item.Slot != "")) && unmet(f.Attributes, prototype, item) == nil
 	}
 }
 

@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"cmp"
-	"slices"
 
 	"satchel/internal/fault"
 )
@@ -106,10 +105,12 @@ func (r *RemoveItems) check() error {
 func (*RemoveItems) need(n *needer) { n.All = true }
 
 func (r *RemoveItems) apply(d *draft) error {
+	var doomed []*Item
 	matches := r.Where.Matcher(d.catalog)
-	doomed := slices.DeleteFunc(slices.Clone(d.Items), func(item *Item) bool { return !matches(item) })
-	if r.Limit != nil {
-		doomed = doomed[:min(*r.Limit, len(doomed))]
+	for _, item := range d.Items {
+		if (r.Limit == nil || len(doomed) < *r.Limit) && matches(item) {
+			doomed = append(doomed, item)
+		}
 	}
 	for _, item := range doomed {
 		if err := d.drop(item); err != nil {

@@ -20,10 +20,24 @@ type Filter struct {
 	HideHidden bool
 }
 
-// Matches reports whether a prototype or placeholder meets the filter.
-func (f Filter) Matches(p *Prototype) bool {
-	return (f.IDs == nil || slices.ContainsFunc(f.IDs, p.answersTo)) && f.matchesFields(p) &&
-		(f.Search == "" || containsAll(searchText(p), searchWords(f.Search)))
+// Matcher returns a filter as a test of the catalog's prototypes and placeholders.
+func (c *Catalog) Matcher(f Filter) func(*Prototype) bool {
+	words, ids := searchWords(f.Search), make(map[string]bool, len(f.IDs))
+	for _, id := range f.IDs {
+		if p := c.Find(id); p != nil {
+			id = p.ID
+		}
+		ids[id] = true
+	}
+	return func(p *Prototype) bool {
+		switch {
+		case f.IDs != nil && !ids[p.ID] || !f.matchesFields(p):
+			return false
+		case p.Missing:
+			return containsAll(searchText(p), words)
+		}
+		return containsAll(c.searchTexts[p.Index], words)
+	}
 }
 
 func (f *Filter) testsFields() bool {

@@ -47,7 +47,7 @@ func TestSelect(t *testing.T) {
 		}
 	}
 	gone := catalog.Resolve("gone")
-	if !(Filter{IDs: []string{"gone"}, Search: "GO"}).Matches(gone) || (Filter{Category: new("weapon")}).Matches(gone) ||
+	if !catalog.Matcher(Filter{IDs: []string{"gone"}, Search: "GO"})(gone) || catalog.Matcher(Filter{Category: new("weapon")})(gone) ||
 		(Order{}).Compare(gone, catalog.Find("dust")) <= 0 {
 		t.Error("a placeholder matches by its id alone, and comes last")
 	}
@@ -64,7 +64,7 @@ func TestSelectAgreesWithMatchesAndCompare(t *testing.T) {
 				Attributes: pick(random, nil, nil, []attr.Filter{{Key: "x", Gte: new(1.0)}}),
 			}
 			order := Order{OrderField(random.IntN(6)), pick(random, "x", "id"), pick(random, "", "de", "zh_HK"), pick(random, true, false)}
-			want := slices.DeleteFunc(slices.Clone(catalog.All()), func(p *Prototype) bool { return !filter.Matches(p) })
+			want := slices.DeleteFunc(slices.Clone(catalog.All()), func(p *Prototype) bool { return !catalog.Matcher(filter)(p) })
 			slices.SortFunc(want, order.Compare)
 			if got := catalog.Select(filter, order); !slices.Equal(got, want) {
 				t.Fatalf("%+v %+v: got %s, want %s", filter, order, ids(got), ids(want))

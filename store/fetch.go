@@ -12,14 +12,14 @@ import (
 type shape struct {
 	key        string
 	projection bson.Raw
-	// stages, if set, give the same documents as the projection, and are cheaper for a crowd.
-	stages []bson.Raw
+	// stages, if set, give the same documents as the projection. They repay the higher price of an
+	// aggregate command from minAggregated documents up.
+	stages        []bson.Raw
+	minAggregated int
 }
 
-// minAggregated is the crowd for which stages repay the higher price of an aggregate command.
-const minAggregated = 4
-
 func (s *shape) trimFirst(paths []string, projection bson.D) {
+	s.minAggregated = 4
 	s.stages = []bson.Raw{mustMarshal(doc("$project", including(paths...))), mustMarshal(doc("$project", projection))}
 }
 
@@ -65,7 +65,7 @@ func fetchInSession(ctx context.Context, from *mongo.Collection, shape *shape, l
 	batchSize := int32(len(ids) + 1)
 	var cursor *mongo.Cursor
 	var err error
-	if shape.stages != nil && len(ids) >= minAggregated {
+	if shape.stages != nil && len(ids) >= shape.minAggregated {
 		cursor, err = from.Aggregate(ctx, bson.A{doc("$match", match), shape.stages[0], shape.stages[1]},
 			options.Aggregate().SetBatchSize(batchSize).SetLet(variables))
 	} else {

@@ -59,6 +59,9 @@ func Compile(selection Selection) *Plan {
 		if w.Where != nil {
 			w.condition, w.surveyed = conditionOf(w.Where, plan.Catalog)
 		}
+		if w.surveyed {
+			w.matches = w.Where.Matcher(plan.Catalog)
+		}
 		if w.surveyed = w.surveyed || w.Order != nil; w.surveyed {
 			w.completion = completionOf(w)
 		}
@@ -83,6 +86,9 @@ func (p *Plan) compile(live, whole bool) *reading {
 	if paths := p.trimmableFirst(); paths != nil && !live {
 		early := &compiler{trim: func(items any, _ *ItemFields) any { return items }}
 		read.shape.trimFirst(append(p.storedFields(), paths...), early.project(p, false))
+		if p.Windows[0].surveyed {
+			read.shape.minAggregated = 1 // Every item is trimmed either way.
+		}
 	}
 	return read
 }

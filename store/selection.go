@@ -51,6 +51,8 @@ type Window struct {
 	surveyed bool
 	// condition is Where as an expression, or nil if there is none or it is left to the survey.
 	condition any
+	// matches is Where as a test, if it is left to the survey.
+	matches func(*inventory.Item) bool
 	// completion fetches what a survey leaves out, if it leaves out anything.
 	completion *shape
 	// blank is set when no field of any item is wanted.

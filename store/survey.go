@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sort"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
@@ -25,7 +24,7 @@ func (w *Window) surveyFields(whole bool) *ItemFields {
 		fields.Paths = slices.Clone(fields.Paths)
 	}
 	fields.Seq = true
-	if w.Where != nil && w.condition == nil {
+	if w.matches != nil {
 		fields.Prototype, fields.Slot = true, fields.Slot || w.Where.Equipped != nil
 		for _, condition := range w.Where.Attributes {
 			fields.Paths = append(fields.Paths, condition.Key)
@@ -49,36 +48,73 @@ type candidate struct {
 }
 
 func (v *Inventory) survey(index int) *Page {
-	w, catalog := &v.plan.Windows[index], v.plan.Catalog
-	matches := func(*Item) bool { return true }
-	if w.Where != nil && w.condition == nil {
-		test := w.Where.Matcher(catalog)
-		matches = func(item *Item) bool {
-			return test(&inventory.Item{PrototypeID: string(item.PrototypeID), Slot: string(item.Slot), Attributes: item.Attributes()})
-		}
+	w := &v.plan.Windows[index]
+	// Only the items up to the page's far end need sorting, counted from the end that it is taken from.
+	nearest := leaders{size: w.Offset + w.Size, compare: w.compare}
+	if w.FromEnd {
+		nearest.compare = func(a, b *Cursor) int { return w.compare(b, a) }
 	}
-	var all []candidate
 	var item Item
-	var keys []prototypes.SortKey
+	var tested inventory.Item
+	place := Cursor{Keys: make([]prototypes.SortKey, len(w.Order))}
+	low, high, total := 0, 0, 0
 	for _, stored := range elements(field(v.doc, numbered(outWindow, index)).Data) {
-		if item.read(stored.Data, &v.origin); !matches(&item) {
+		if item.read(stored.Data, &v.origin); w.matches != nil && !w.matches(item.forFilter(&tested)) {
 			continue
 		}
-		for _, by := range w.Order {
-			keys = append(keys, by.keyOf(&item, catalog))
+		place.Seq = item.Seq
+		for i := range w.Order {
+			place.Keys[i] = w.Order[i].keyOf(&item, v.plan.Catalog)
 		}
-		all = append(all, candidate{Cursor{item.Seq, keys[len(keys)-len(w.Order):]}, stored.Data})
+		early, late := w.After.Seq != 0 && w.compare(&place, &w.After) <= 0, w.Before.Seq != 0 && w.compare(&place, &w.Before) >= 0
+		if total++; early {
+			low++
+		}
+		if !late {
+			high++
+		}
+		if !early && !late {
+			nearest.offer(&place, stored.Data)
+		}
 	}
-	slices.SortFunc(all, func(a, b candidate) int { return w.compare(&a.Cursor, &b.Cursor) })
-	low, high := 0, len(all)
-	if w.After.Seq != 0 {
-		low = sort.Search(len(all), func(i int) bool { return w.compare(&all[i].Cursor, &w.After) > 0 })
-	}
-	if w.Before.Seq != 0 {
-		high = sort.Search(len(all), func(i int) bool { return w.compare(&all[i].Cursor, &w.Before) >= 0 })
+	chosen := nearest.sorted()
+	if chosen = chosen[min(w.Offset, len(chosen)):]; w.FromEnd {
+		slices.Reverse(chosen)
 	}
 	start, end := w.span(low, high)
-	return &Page{Total: len(all), HasPrevious: start > 0, HasNext: end < len(all), chosen: all[start:end], origin: &v.origin}
+	return &Page{Total: total, HasPrevious: start > 0, HasNext: end < total, chosen: chosen, origin: &v.origin}
+}
+
+// forFilter sets the fields that a filter tests.
+func (i *Item) forFilter(into *inventory.Item) *inventory.Item {
+	into.PrototypeID, into.Slot, into.Attributes = string(i.PrototypeID), string(i.Slot), nil
+	if i.attributes != nil {
+		into.Attributes = i.Attributes()
+	}
+	return into
+}
+
+// leaders keeps the first few, in some order, of all that it is offered.
+type leaders struct {
+	size    int
+	compare func(a, b *Cursor) int
+	kept    []candidate
+	// cut is set once kept starts with size candidates in order.
+	cut bool
+}
+
+func (l *leaders) offer(place *Cursor, stored []byte) {
+	if l.size == 0 || l.cut && l.compare(place, &l.kept[l.size-1].Cursor) > 0 {
+		return
+	}
+	if l.kept = append(l.kept, candidate{Cursor{place.Seq, slices.Clone(place.Keys)}, stored}); len(l.kept) == 2*l.size {
+		l.kept, l.cut = l.sorted(), true
+	}
+}
+
+func (l *leaders) sorted() []candidate {
+	slices.SortFunc(l.kept, func(a, b candidate) int { return l.compare(&a.Cursor, &b.Cursor) })
+	return l.kept[:min(l.size, len(l.kept))]
 }
 
 func (s *Sort) keyOf(item *Item, catalog *prototypes.Catalog) prototypes.SortKey {
