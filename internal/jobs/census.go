@@ -86,7 +86,7 @@ func (c *census) tally(storedID []byte) *tally {
 	return c.tallies[id]
 }
 
-func (*census) pace() (int, int) { return scanPage, 1 }
+func (*census) pageSize() int { return scanPage }
 
 func (c *census) page(ctx context.Context, players []string) error {
 	if err := c.Store.ScanStock(ctx, c.job, players, nil, c.count); err != nil {

@@ -35,8 +35,7 @@ func newChanger(c claimed) (task, error) {
 	return &changer{claimed: c, operations: operations, resumed: c.job.Claim > 1}, err
 }
 
-// Writes rest longer than reads because MongoDB pays for them again later, when it writes out pages.
-func (*changer) pace() (int, int) { return 200, 2 }
+func (*changer) pageSize() int { return 200 }
 
 func (*changer) finish(context.Context) error { return nil }
 

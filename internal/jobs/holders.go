@@ -19,7 +19,7 @@ func (s *sum) add(number int64) { s.total.Add(&s.total, s.term.SetInt64(number))
 // holderSearch is the task of a holders job.
 type holderSearch struct{ claimed }
 
-func (holderSearch) pace() (int, int) { return scanPage, 1 }
+func (holderSearch) pageSize() int { return scanPage }
 
 func (holderSearch) finish(context.Context) error { return nil }
 

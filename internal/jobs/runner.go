@@ -44,8 +44,7 @@ type place struct{ job, after string }
 
 // task is one kind of job.
 type task interface {
-	// pace gives the players to a page, and how many times as long as it worked the job then rests.
-	pace() (players int, rest int)
+	pageSize() (players int)
 	// page deals with some players. It may checkpoint.
 	page(ctx context.Context, players []string) error
 	// finish follows the last page.
@@ -148,9 +147,9 @@ func (c claimed) work(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for size, rest := work.pace(); ; {
+	for {
 		began := time.Now()
-		players, err := c.Store.NextJobPlayers(ctx, c.job, size)
+		players, err := c.Store.NextJobPlayers(ctx, c.job, work.pageSize())
 		if err != nil {
 			return err
 		}
@@ -160,9 +159,9 @@ func (c claimed) work(ctx context.Context) error {
 		if err := work.page(ctx, players); err != nil {
 			return err
 		}
-		// A page that waited out an outage has no such debt to live traffic.
+		// Resting as long as it worked leaves live traffic at least half. A page that waited out an outage has no such debt.
 		const longestRest = time.Minute
-		if !sleep(ctx, min(time.Duration(rest)*time.Since(began), longestRest)) {
+		if !sleep(ctx, min(time.Since(began), longestRest)) {
 			return ctx.Err()
 		}
 	}
