@@ -27,6 +27,8 @@ type jobCommands struct {
 	Cancel  jobCancelCommand  `cmd:"" help:"Stop a job. What it has done stays done."`
 }
 
+func (jobCommands) Help() string { return jobHelp + "satchel job census --catalog ./catalog" }
+
 const jobHelp = `Give the server's --catalog and database flags. The command waits for the job, and does
 the work itself unless a server takes it up.
 

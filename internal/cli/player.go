@@ -15,6 +15,8 @@ type playerCommands struct {
 	Erase  playerEraseCommand  `cmd:"" help:"Destroy a player's profile, inventories, history and trades. This cannot be undone."`
 }
 
+func (playerCommands) Help() string { return example("player export ann > ann.json") }
+
 type playerExportCommand struct {
 	ID   string        `arg:"" help:"The player's id."`
 	Data databaseFlags `embed:""`

@@ -12,12 +12,14 @@ type tokenCommand struct {
 	Role     auth.Role     `required:"" enum:"player,support,server,admin" placeholder:"ROLE" help:"One of ${enum}."`
 	Player   string        `placeholder:"ID" xor:"subject" help:"The player whom a player's token is for."`
 	Name     string        `xor:"subject" help:"Who the history shows for another role's token (default: the role)."`
-	Lifetime time.Duration `default:"24h" help:"How long the token works."`
+	Lifetime time.Duration `default:"24h" help:"How long the token works, such as 90m or 720h."`
 	Folder   folderFlags   `embed:""`
 }
 
 func (t *tokenCommand) Help() string {
-	return `Examples:
+	return `Run it in the server's folder, or give the server's --data-dir or secret.
+
+Examples:
 
     satchel token --role admin
     satchel token --role player --player player0
