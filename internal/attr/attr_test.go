@@ -121,3 +121,25 @@ func FuzzDiffTurnsBeforeIntoAfter(f *testing.F) {
 		}
 	})
 }
+
+func FuzzEditsFromClients(f *testing.F) {
+	f.Add(`{"a":{"b":1},"c":[1]}`, `{"a.b.c":2,"d.e":{"f":null}}`, "c")
+	f.Add(`{"a":1}`, `{"a.$b":2,"":1}`, "a..b")
+	f.Fuzz(func(t *testing.T, beforeText, setText, unset string) {
+		before, _ := parse(beforeText)
+		set, _ := parse(setText)
+		edits := Edits(set, []string{unset})
+		if Check(before) != nil || CheckEdits(edits) != nil {
+			return
+		}
+		after, err := Apply(before, edits)
+		if untouched, _ := parse(beforeText); !Same(before, untouched) {
+			t.Errorf("the edits %v changed their input to %v", edits, before)
+		}
+		for _, edit := range edits {
+			if value, has := Lookup(after, edit.Path); err == nil && (has == edit.Remove || has && !Equal(value, edit.Value)) {
+				t.Errorf("after %v, there is %v", edit, after)
+			}
+		}
+	})
+}

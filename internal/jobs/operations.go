@@ -2,7 +2,11 @@ package jobs
 
 import (
 	"bytes"
+	"cmp"
 	stdjson "encoding/json"
+	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -67,12 +71,29 @@ func ParseOperations(text []byte) ([]inventory.Operation, error) {
 			if operations[i] = blankOperation(name); operations[i] == nil {
 				return nil, fault.AtOperation(fault.Invalid("there is no operation %.60q", name), i)
 			}
-			if err := json.Unmarshal(input, operations[i], exactNumbers, json.RejectUnknownMembers(true)); err != nil {
+			if err := fill(operations[i], input); err != nil {
 				return nil, fault.AtOperation(fault.Invalid("%s: %v", name, err), i)
 			}
 		}
 	}
 	return operations, nil
+}
+
+// fill reads an operation's input. As in the API, a field that is always stored and has no default must be given:
+// a setBalance without its amount would otherwise empty every purse.
+func fill(blank inventory.Operation, input jsontext.Value) error {
+	var defaults, given map[string]any
+	stored, _ := stdjson.Marshal(blank) // A blank holds only constants.
+	err := cmp.Or(json.Unmarshal(input, blank, exactNumbers, json.RejectUnknownMembers(true)), json.Unmarshal(stored, &defaults), json.Unmarshal(input, &given))
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(defaults)) {
+		if value := defaults[name]; given[name] == nil && (value == nil || value == "" || value == 0.0) {
+			return fmt.Errorf("%s is required", name)
+		}
+	}
+	return nil
 }
 
 // requestFor is a job's change to one inventory. Its key makes a repeat harmless.

@@ -1,6 +1,8 @@
 package jobs_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"maps"
 	"testing"
 	"time"
@@ -167,11 +169,28 @@ func TestAKeyStartsOneJob(t *testing.T) {
 		Is(`{"jobs": {"nodes": [{"id": "` + all.Text("jobs.nodes.1.id") + `"}]}}`)
 }
 
-func TestEveryOperationOfTheAPICanBeStored(t *testing.T) {
+func TestOperationsAsJSONRequireWhatTheAPIRequires(t *testing.T) {
 	t.Parallel()
 	for _, field := range resolvers.Schema().Types["Operation"].Fields {
-		if parsed, err := jobs.ParseOperations([]byte(`[{"` + field.Name + `": {}}]`)); err != nil || parsed[0].Name() != field.Name {
+		required := map[string]any{}
+		for _, input := range resolvers.Schema().Types[field.Type.Name()].Fields {
+			if input.Type.NonNull && input.DefaultValue == nil {
+				required[input.Name] = map[string]any{"ID": "x", "SafeInt": 0, "Int": 0, "ItemFilter": struct{}{}}[input.Type.Name()]
+			}
+		}
+		parse := func(input map[string]any) ([]inventory.Operation, error) {
+			text, _ := json.Marshal([]any{map[string]any{field.Name: input}})
+			return jobs.ParseOperations(text)
+		}
+		if parsed, err := parse(required); err != nil || parsed[0].Name() != field.Name {
 			t.Errorf("%s: %v, %v", field.Name, parsed, err)
+		}
+		for name := range required {
+			lacking := maps.Clone(required)
+			delete(lacking, name)
+			if _, err := parse(lacking); fmt.Sprint(err) != field.Name+": "+name+" is required" {
+				t.Errorf("%s without %s: %v", field.Name, name, err)
+			}
 		}
 	}
 }
