@@ -89,7 +89,7 @@ func (f *Filter) Matcher(catalog *prototypes.Catalog) func(*Item) bool {
 	needsFields := f.Prototype != nil && f.Prototype.testsFields()
 	return func(item *Item) bool {
 		prototype := catalog.Resolve(item.PrototypeID)
-		return !(prototype.Missing && needsFields) && wanted(prototype) &&
+		return (!prototype.Missing || !needsFields) && wanted(prototype) &&
 			(f.Equipped == nil || *f.Equipped == (item.Slot != "")) && unmet(f.Attributes, prototype, item) == nil
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"satchel/internal/fault"
 	"satchel/prototypes"
 )
 
@@ -35,7 +36,7 @@ func (d *draft) consumeTagged(wanted map[string]int64) error {
 	}
 	for _, tag := range slices.Sorted(maps.Keys(wanted)) {
 		if plan.missing[tag] > 0 {
-			return d.errQuantity("anything tagged "+tag, wanted[tag], wanted[tag]-plan.missing[tag])
+			return fault.New(fault.InsufficientQuantity, "%d items tagged %q are needed, and %s", wanted[tag], tag, d.holds(wanted[tag]-plan.missing[tag]))
 		}
 	}
 	return nil
@@ -69,7 +70,7 @@ func (p *tagPlan) findWay(prototype *prototypes.Prototype) *placement {
 		}
 	}
 	branch(prototype, nil)
-	for i := 0; i < len(ways); i++ {
+	for i := 0; i < len(ways); i++ { //nolint:intrange // the list grows
 		way := ways[i]
 		if p.missing[way.tag] > 0 {
 			return way

@@ -3,7 +3,6 @@ package resolvers
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"satchel/graph"
 	"satchel/internal/auth"
@@ -17,24 +16,14 @@ const (
 	jobResultCursor cursorKind = 'r'
 )
 
-// jobPlace is what a cursor holds.
-type jobPlace struct {
-	ID        string    `json:"i"`
-	CreatedAt time.Time `json:"t"`
-}
-
 func (r queryResolver) Jobs(ctx context.Context, kind *store.JobKind, first *int, after *string) (*graph.JobConnection, error) {
-	var place jobPlace
+	var place store.Place
 	size, err := pageSize("first", first)
 	if err := cmp.Or(err, jobCursor.value(after, &place)); err != nil {
 		return nil, err
 	}
-	var last *store.Job
-	if after != nil {
-		last = &store.Job{ID: place.ID, CreatedAt: place.CreatedAt}
-	}
-	found, err := r.store.Jobs(ctx, orZero(kind), last, size+1)
-	page, info := trimPage(found, size, after, func(j store.Job) *string { return jobCursor.ofValue(jobPlace{j.ID, j.CreatedAt}) })
+	found, err := r.store.Jobs(ctx, orZero(kind), place, size+1)
+	page, info := trimPage(found, size, after, func(j store.Job) *string { return jobCursor.ofValue(store.Place{ID: j.ID, CreatedAt: j.CreatedAt}) })
 	return &graph.JobConnection{Nodes: page, PageInfo: info}, err
 }
 

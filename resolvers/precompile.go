@@ -5,6 +5,7 @@ import (
 
 	"satchel/internal/fault"
 	"satchel/inventory"
+	"satchel/store"
 )
 
 // precompile finds every bad argument below a field without resolving anything.
@@ -53,7 +54,7 @@ func checkInResult(field selected) (err error) {
 		craft := inventory.Craft{RecipeID: argument[string](field, "recipeId"), Times: argument[int](field, "times")}
 		return craft.CheckFor(actorOf(field.ctx), catalog)
 	case "Player.trades":
-		return tradeCursor.value(argument[*string](field, "after"), new(tradePlace))
+		return tradeCursor.value(argument[*string](field, "after"), new(store.Place))
 	case "Player.purchasesLeft":
 		_, _, err = inventory.Offer(catalog, argument[string](field, "shopId"), argument[string](field, "prototypeId"))
 	}

@@ -12,27 +12,20 @@ import (
 	"satchel/store"
 )
 
-// tradePlace is what a cursor holds.
-type tradePlace struct {
-	ID        string    `json:"i"`
-	CreatedAt time.Time `json:"t"`
-}
-
 func (r playerResolver) Trades(ctx context.Context, player *model.Player, status *inventory.TradeStatus, direction *graph.TradeDirection, first *int, after *string) (*graph.TradeConnection, error) {
-	var place tradePlace
+	var place store.Place
 	size, err := pageSize("first", first)
 	if err := cmp.Or(err, tradeCursor.value(after, &place)); err != nil {
 		return nil, err
 	}
-	query := store.TradeQuery{Player: player.ID, Status: orZero(status), Limit: size + 1}
+	query := store.TradeQuery{Player: player.ID, Status: orZero(status), After: place, Limit: size + 1}
 	if direction != nil {
 		query.Outgoing = new(*direction == graph.TradeDirectionOutgoing)
 	}
-	if after != nil {
-		query.After = &inventory.Trade{ID: place.ID, CreatedAt: place.CreatedAt}
-	}
 	found, err := r.store.Trades(ctx, query)
-	page, info := trimPage(found, size, after, func(t *inventory.Trade) *string { return tradeCursor.ofValue(tradePlace{t.ID, t.CreatedAt}) })
+	page, info := trimPage(found, size, after, func(t *inventory.Trade) *string {
+		return tradeCursor.ofValue(store.Place{ID: t.ID, CreatedAt: t.CreatedAt})
+	})
 	return &graph.TradeConnection{Nodes: showTrades(ctx, page), PageInfo: info}, err
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -36,19 +37,9 @@ var ErrRevisionTaken = fault.New(fault.VersionConflict, "another catalog was pub
 func (s *Store) catalogs() *mongo.Collection { return s.db.Collection("catalogs") }
 
 // CatalogRevisions lists, newest first, up to limit revisions with numbers below before, or any if it is 0.
-func (s *Store) CatalogRevisions(ctx context.Context, before, limit int) (revisions []CatalogRevision, err error) {
-	if before == 0 {
-		before = math.MaxInt32
-	}
-	err = s.run(ctx, func(ctx context.Context) error {
-		cursor, err := s.catalogs().Find(ctx, doc("_id", doc("$lt", before)),
-			options.Find().SetProjection(doc("content", 0)).SetSort(doc("_id", -1)).SetLimit(int64(limit)))
-		if err != nil {
-			return err
-		}
-		return cursor.All(ctx, &revisions)
-	})
-	return revisions, err
+func (s *Store) CatalogRevisions(ctx context.Context, before, limit int) ([]CatalogRevision, error) {
+	return findDecoded[CatalogRevision](ctx, s, s.catalogs(), doc("_id", doc("$lt", cmp.Or(before, math.MaxInt32))),
+		options.Find().SetProjection(doc("content", 0)).SetSort(doc("_id", -1)).SetLimit(int64(limit)))
 }
 
 // CatalogRevision returns one revision with its content.

@@ -42,7 +42,7 @@ func (s *Store) gather(ctx context.Context, request *inventory.Request) (err err
 		}
 	}
 	if ids := request.TradeIDs(); ids != nil {
-		request.Trades, err = s.tradesByID(ctx, ids)
+		request.Trades, err = s.TradesByID(ctx, ids)
 	}
 	return err
 }

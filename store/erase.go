@@ -13,11 +13,6 @@ import (
 	"satchel/prototypes"
 )
 
-// startingWith matches the ids that begin with a player's id, or an inventory's key, and the separator.
-func startingWith(id string) bson.D {
-	return doc("$gt", id+inventory.Separator, "$lt", id+string(rune(inventory.Separator[0]+1)))
-}
-
 // Containers lists the containers in which a player has a document, declared or not.
 func (s *Store) Containers(ctx context.Context, playerID string) (containers []string, err error) {
 	found, err := s.findAll(ctx, s.inventories, doc("_id", startingWith(playerID)), options.Find().SetProjection(including("_id")))

@@ -45,8 +45,11 @@ var (
 // page for each changed document, and by default that is some twenty inventories.
 const smallPages = "allocation_size=512B,leaf_page_max=4KB,memory_page_image_max=8KB"
 
+// ErrNoDatabase means that Satchel has never used the database.
+var ErrNoDatabase = errors.New("there is no such database")
+
 // prepare checks the server and the database's format, and creates what a new database lacks.
-func (s *Store) prepare(ctx context.Context) error {
+func (s *Store) prepare(ctx context.Context, mustExist bool) error {
 	ctx, cancel := context.WithTimeout(ctx, max(s.timeout, DefaultTimeout))
 	defer cancel()
 	for _, d := range s.deployments() {
@@ -60,6 +63,8 @@ func (s *Store) prepare(ctx context.Context) error {
 	}
 	err := s.meta().FindOne(ctx, doc("_id", "format")).Decode(&format)
 	switch {
+	case errors.Is(err, mongo.ErrNoDocuments) && mustExist:
+		return ErrNoDatabase
 	case errors.Is(err, mongo.ErrNoDocuments):
 		return s.create(ctx)
 	case err != nil:

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"satchel/internal/fault"
@@ -265,24 +264,4 @@ func (s *Store) Change(ctx context.Context, link inventory.Link) (*inventory.Cha
 		return nil, cmp.Or(err, fault.New(fault.ResyncRequired, "the inventory has no version %d yet", link.Version))
 	}
 	return changes[0], nil
-}
-
-// SetRetention has MongoDB delete history once it is older than a duration, or keep it for ever if that is 0.
-// An inventory's newest entries stay in its document whatever their age.
-func (s *Store) SetRetention(ctx context.Context, retention time.Duration) error {
-	const name, codeIndexNotFound, codeIndexOptionsConflict = "retention", 27, 85
-	if retention == 0 {
-		if err := s.history.Indexes().DropOne(ctx, name); !hasCode(err, codeIndexNotFound) {
-			return err
-		}
-		return nil
-	}
-	seconds := int32(min(retention.Seconds(), math.MaxInt32))
-	_, err := s.history.Indexes().CreateOne(ctx, mongo.IndexModel{
-		Keys: doc(chunkTime, 1), Options: options.Index().SetName(name).SetExpireAfterSeconds(seconds),
-	})
-	if hasCode(err, codeIndexOptionsConflict) {
-		return s.db.RunCommand(ctx, doc("collMod", s.history.Name(), "index", doc("name", name, "expireAfterSeconds", seconds))).Err()
-	}
-	return err
 }

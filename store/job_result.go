@@ -35,9 +35,6 @@ func (s *Store) JobResults(ctx context.Context, jobID, after string, limit int) 
 		options.Find().SetSort(doc("_id", 1)).SetLimit(int64(limit)))
 }
 
-// beyond follows every key that starts with an id and the separator, and precedes those of any later id.
-func beyond(id string) string { return id + string(rune(inventory.Separator[0]+1)) }
-
 // SaveJobResults makes these the only results that follow a claimed job's checkpoint, through one player.
 func (s *Store) SaveJobResults(ctx context.Context, job *Job, through string, results []JobResult) error {
 	// A runner that was paused must not replace what its successor found.

@@ -28,6 +28,8 @@ type Config struct {
 	PlayersURI string
 	// ReadFromSecondaries lets secondaries answer the reads that [WithStaleReads] marks.
 	ReadFromSecondaries bool
+	// MustExist has Open return ErrNoDatabase rather than create one.
+	MustExist bool
 	// Timeout defaults to DefaultTimeout.
 	Timeout time.Duration
 	// Log defaults to slog's default logger.
@@ -87,7 +89,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		s.staleInventories = onSecondaries(s.inventories)
 	}
 	s.lifetime, s.end = context.WithCancel(context.WithoutCancel(ctx))
-	if err := s.prepare(ctx); err != nil {
+	if err := s.prepare(ctx, config.MustExist); err != nil {
 		s.Close()
 		return nil, err
 	}
@@ -153,6 +155,21 @@ func (s *Store) findAll(ctx context.Context, from *mongo.Collection, filter any,
 	})
 	traceOf(ctx).scan(from, filter, docs)
 	return docs, err
+}
+
+// findDecoded is findAll for documents that have a struct, and a caller who wants a client's error.
+func findDecoded[T any](ctx context.Context, s *Store, from *mongo.Collection, match bson.D, find *options.FindOptionsBuilder) ([]T, error) {
+	docs, err := s.findAll(ctx, from, match, find)
+	if err != nil {
+		return nil, unavailableIfPassing(err)
+	}
+	decoded := make([]T, len(docs))
+	for i, stored := range docs {
+		if err := bson.Unmarshal(stored, &decoded[i]); err != nil {
+			return nil, err
+		}
+	}
+	return decoded, nil
 }
 
 func drain(ctx context.Context, cursor *mongo.Cursor) ([]bson.Raw, error) {

@@ -109,16 +109,6 @@ func (s *Store) Verify(ctx context.Context, how VerifyOptions) (result Verificat
 	return result, nil
 }
 
-func (s *Store) retentionInForce(ctx context.Context) (time.Duration, error) {
-	indexes, err := s.history.Indexes().ListSpecifications(ctx)
-	for _, index := range indexes {
-		if index.ExpireAfterSeconds != nil {
-			return max(time.Duration(*index.ExpireAfterSeconds)*time.Second, 1), nil
-		}
-	}
-	return 0, err
-}
-
 // scan reads the wanted players' documents in order, with no cursor left open between batches.
 func (v *verifier) scan(ctx context.Context, from *mongo.Collection, find *options.FindOptionsBuilder, visit func([]bson.Raw) error) error {
 	bounds := doc("$gt", "")

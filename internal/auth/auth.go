@@ -137,7 +137,10 @@ func (a *Authority) parse(token string) (Caller, error) {
 		return a.provider.parse(token)
 	}
 	var parsed claims
-	if _, err := a.parser.ParseWithClaims(token, &parsed, func(*jwt.Token) (any, error) { return a.accepted, nil }); err != nil {
+	_, err := a.parser.ParseWithClaims(token, &parsed, func(*jwt.Token) (any, error) { return a.accepted, nil })
+	if errors.Is(err, jwt.ErrSignatureInvalid) {
+		return Caller{}, errors.New("its signature is not by this server's secret; `satchel token` needs the server's --data-dir or secret")
+	} else if err != nil {
 		return Caller{}, err
 	}
 	return parsed.caller()

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"satchel/internal/livecatalog"
 	"satchel/internal/localdb"
@@ -22,12 +23,17 @@ func (b *backend) Current() *prototypes.Catalog { return b.catalogs.Current() }
 // withStore runs work that needs no catalog, and takes a database in any state.
 func (f *databaseFlags) withStore(ctx context.Context, c console, work func(*store.Store) error) (err error) {
 	config := store.Config{
-		URI: f.MongoURI, PlayersURI: f.PlayersMongoURI, Database: f.databaseName(), ReadFromSecondaries: f.ReadFromSecondaries, Log: c.log,
+		URI: f.MongoURI, PlayersURI: f.PlayersMongoURI, Database: f.databaseName(), ReadFromSecondaries: f.ReadFromSecondaries,
+		MustExist: f.mustExist, Log: c.log,
 	}
 	if c.metrics != nil {
 		config.Observer = c.metrics
 	}
+	absent := fmt.Errorf("there is no data in %s; give the server's --data-dir, --mongo-uri and --database", f.location())
 	if config.URI == "" {
+		if f.mustExist && localdb.Absent(f.Folder.DataDir) {
+			return absent
+		}
 		managed, openErr := localdb.Open(ctx, localdb.Config{DataDir: f.Folder.DataDir, Progress: c.err})
 		if openErr != nil {
 			return openErr
@@ -36,7 +42,9 @@ func (f *databaseFlags) withStore(ctx context.Context, c console, work func(*sto
 		config.URI = managed.URI()
 	}
 	db, err := store.Open(ctx, config)
-	if err != nil {
+	if errors.Is(err, store.ErrNoDatabase) {
+		return absent
+	} else if err != nil {
 		return err
 	}
 	defer db.Close()
@@ -84,6 +92,9 @@ func (f *databaseFlags) prepare(ctx context.Context, c console, b *backend) erro
 	revisions, err := livecatalog.OpenDatabase(ctx, b.Store, c.log)
 	if b.catalogs = revisions; err == nil && f.Demo {
 		err = sample.Publish(ctx, b.Store, revisions)
+	}
+	if err == nil && f.needsCatalog && revisions.Status().Revision == 0 {
+		return errors.New("no catalog has been published to this database; give the server's --catalog")
 	}
 	return err
 }

@@ -31,7 +31,7 @@ Examples:
 func (e *exportCommand) Run(ctx context.Context, c console) error {
 	var counts store.Counts
 	dump := func(to io.Writer) error {
-		return e.Data.withStore(ctx, c, func(db *store.Store) error {
+		return e.Data.existing().withStore(ctx, c, func(db *store.Store) error {
 			return c.tracking("documents", 0, func(add func(int)) (err error) {
 				counts, err = db.Dump(ctx, to, store.DumpOptions{WritesStopped: e.WritesStopped, Progress: add})
 				return err

@@ -33,6 +33,20 @@ type databaseFlags struct {
 	Database            string      `env:"SATCHEL_DATABASE" default:"satchel" placeholder:"NAME" help:"The database's name (default: ${default})."`
 	Catalog             string      `env:"SATCHEL_CATALOG" placeholder:"PATH" help:"A catalog file, or a folder of them, reloaded when saved. Without it, the database owns the catalog."`
 	Demo                bool        `env:"SATCHEL_DEMO" help:"Use the sample catalog and a separate database, with _demo after its name."`
+
+	mustExist, needsCatalog bool
+}
+
+// existing is for a command that makes no sense on a new database, where it would report that all is well.
+func (f databaseFlags) existing() *databaseFlags {
+	f.mustExist = !f.Demo
+	return &f
+}
+
+// ruled is for a command that must follow the game's catalog, and not the default settings.
+func (f databaseFlags) ruled() *databaseFlags {
+	f.needsCatalog = true
+	return &f
 }
 
 func (f *databaseFlags) databaseName() string {

@@ -109,7 +109,7 @@ func (i *importCommand) importRows(ctx context.Context, c console, file *os.File
 		}
 		return checkRows(ctx, c, rows, files.Current())
 	}
-	return i.Data.with(ctx, c, func(b *backend) error {
+	return i.Data.ruled().with(ctx, c, func(b *backend) error {
 		if i.DryRun {
 			return checkRows(ctx, c, rows, b.Current())
 		}

@@ -72,7 +72,7 @@ func (f *startFlags) start(ctx context.Context, c console, order jobs.Order, aud
 	if order.PlayerIDs, err = audience.ids(); err != nil {
 		return err
 	}
-	return f.Data.with(ctx, c, func(b *backend) error {
+	return f.Data.existing().ruled().with(ctx, c, func(b *backend) error {
 		job, err := jobs.Start(ctx, b.Store, b.Current(), order)
 		if err != nil {
 			return err

@@ -26,8 +26,8 @@ type jobListCommand struct {
 func (*jobListCommand) Help() string { return example("job list --limit 5 --demo") }
 
 func (l *jobListCommand) Run(ctx context.Context, c console) error {
-	return l.Data.withWhole(ctx, c, func(db *store.Store) error {
-		found, err := db.Jobs(ctx, "", nil, int(l.Limit))
+	return l.Data.existing().withWhole(ctx, c, func(db *store.Store) error {
+		found, err := db.Jobs(ctx, "", store.Place{}, int(l.Limit))
 		if err != nil {
 			return err
 		}
@@ -53,7 +53,7 @@ func (*jobShowCommand) Help() string {
 
 func (s *jobShowCommand) Run(ctx context.Context, c console) error {
 	if s.Wait {
-		return s.Data.with(ctx, c, func(b *backend) error {
+		return s.Data.existing().ruled().with(ctx, c, func(b *backend) error {
 			job, err := findJob(ctx, b.Store, s.ID)
 			if err != nil {
 				return err
@@ -61,7 +61,7 @@ func (s *jobShowCommand) Run(ctx context.Context, c console) error {
 			return followJob(ctx, c, b, job)
 		})
 	}
-	return s.Data.withWhole(ctx, c, func(db *store.Store) error {
+	return s.Data.existing().withWhole(ctx, c, func(db *store.Store) error {
 		job, err := findJob(ctx, db, s.ID)
 		if err != nil {
 			return err
@@ -80,7 +80,7 @@ func (*jobCancelCommand) Help() string {
 }
 
 func (s *jobCancelCommand) Run(ctx context.Context, c console) error {
-	return s.Data.withWhole(ctx, c, func(db *store.Store) error {
+	return s.Data.existing().withWhole(ctx, c, func(db *store.Store) error {
 		job, err := db.CancelJob(ctx, s.ID)
 		if err == nil {
 			printJobSummary(c, job)

@@ -4,12 +4,14 @@ package cli_test
 
 import (
 	"strings"
+	"syscall"
 	"testing"
 )
 
 func TestJobsPointOutAnUnknownPrototype(t *testing.T) {
 	t.Parallel()
 	sh, _ := onSharedMongo(t)
+	sh.serve()
 	for prototype, want := range map[string]string{
 		"axe": "",
 		"aex": "The catalog has no prototype \"aex\": if nobody holds it, check its spelling.\n",
@@ -25,6 +27,7 @@ func TestJobsPointOutAnUnknownPrototype(t *testing.T) {
 func TestAJobCanBeFoundAndCancelledWhileTheCatalogIsBroken(t *testing.T) {
 	t.Parallel()
 	sh, _ := onSharedMongo(t)
+	sh.serve().Stop(syscall.SIGTERM)
 	sh.env = append(sh.env, "SATCHEL_CATALOG="+sh.catalog())
 	id := strings.TrimSpace(sh.run("job", "census", "--detach"))
 	sh.write("items.csv", "id\naxe\naxe\n")

@@ -25,7 +25,7 @@ Examples:
 }
 
 func (v *verifyCommand) Run(ctx context.Context, c console) error {
-	return v.Data.withStore(ctx, c, func(db *store.Store) error {
+	return v.Data.existing().withStore(ctx, c, func(db *store.Store) error {
 		var result store.Verification
 		err := c.tracking("inventories", 0, func(add func(int)) (err error) {
 			result, err = db.Verify(ctx, store.VerifyOptions{

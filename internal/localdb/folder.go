@@ -1,6 +1,17 @@
 package localdb
 
-import "path/filepath"
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Absent reports whether a data folder has never held a managed database.
+func Absent(dataDir string) bool {
+	_, err := os.Stat(folder(dataDir).data())
+	return errors.Is(err, fs.ErrNotExist)
+}
 
 // folder is Satchel's data folder. Its methods name the managed database's files.
 type folder string

@@ -99,8 +99,9 @@ func (e *exporter) trades(ctx context.Context, id string) {
 		if !e.ok(err) || len(trades) == 0 {
 			return
 		}
-		for _, query.After = range trades {
-			e.write(showTrade(query.After))
+		for _, trade := range trades {
+			e.write(showTrade(trade))
+			query.After = store.Place{ID: trade.ID, CreatedAt: trade.CreatedAt}
 		}
 	}
 }

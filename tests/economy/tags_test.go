@@ -33,7 +33,7 @@ func TestAnItemWithSeveralTagsCountsForTheOneThatNeedsIt(t *testing.T) {
 		server.Admin().Do(`mutation($p: ID!) { createPlayer(id: $p) { id } apply(playerId: $p, operations: [`+strings.Join(grants, " ")+`]) { version } }`, player).OK()
 		crafted := server.Admin().Do(`mutation($p: ID!) { craft(playerId: $p, input: {recipeId: "mix"}) { inventory { items { nodes { prototypeId quantity } } } } }`, player)
 		if c.left == "" {
-			crafted.Refused("INSUFFICIENT_QUANTITY", `2 of "anything tagged b" are needed`)
+			crafted.Refused("INSUFFICIENT_QUANTITY", `2 items tagged "b" are needed`)
 			continue
 		}
 		var left []string

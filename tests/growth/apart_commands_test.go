@@ -77,7 +77,9 @@ func TestCommandsWithPlayersOnAnotherServer(t *testing.T) {
 func TestAnExportDoesNotSayWhereItsPlayersWere(t *testing.T) {
 	t.Parallel()
 	site, backup := rig.NewSite(t), filepath.Join(t.TempDir(), "backup.jsonl")
-	newLayout(t, site, "--players-mongo-uri", mongotest.StartReplicaSet(t, 1, 0).URI()).prints("Exported", "export", backup)
+	apart := newLayout(t, site, "--players-mongo-uri", mongotest.StartReplicaSet(t, 1, 0).URI())
+	site.Serve(apart.flags...)
+	apart.prints("Exported", "export", backup)
 	together := newLayout(t, site)
 	together.prints("Imported", "import", backup)
 	together.prints("No differences in 0 inventories", "verify")

@@ -1,0 +1,30 @@
+//go:build unix
+
+package cli_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestCommandsRefuseADatabaseThatNobodyHasUsed(t *testing.T) {
+	t.Parallel()
+	managed := newShell(t)
+	shared, _ := onSharedMongo(t)
+	for _, command := range []string{"export backup.jsonl", "verify", "job census", "job list", "player export ann", "player erase ann"} {
+		managed.refuses("there is no data in", strings.Fields(command)...)
+		shared.refuses("there is no data in", strings.Fields(command)...)
+	}
+	if left, err := os.ReadDir(managed.dir); err != nil || len(left) > 0 {
+		t.Errorf("the commands left %v, %v", left, err)
+	}
+}
+
+func TestJobsAndRowsNeedTheGamesCatalog(t *testing.T) {
+	t.Parallel()
+	sh, _ := onSharedMongo(t)
+	sh.run("seed", "--players", "1", "--catalog", sh.catalog())
+	sh.refuses("give the server's --catalog", "job", "apply", `[{"adjustBalance": {"currency": "gold", "amount": 5}}]`, "--reason", "Outage")
+	sh.refuses("give the server's --catalog", "import", sh.write("rows.csv", "id,player,currency,quantity\n1,player0,gold,5\n"))
+}

@@ -1,0 +1,114 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+)
+
+// ClaimJob takes a lease on the unfinished job with an id or, for "", on the oldest. It returns nil if
+// there is none, or while any job is leased: jobs take turns, so that together they weigh no more than one.
+// Leases go by the database's clock.
+func (s *Store) ClaimJob(ctx context.Context, id string, lease time.Duration) (*Job, error) {
+	type queued struct {
+		ID     string `bson:"_id"`
+		Leased bool   `bson:"leased"`
+	}
+	leased := op("$gt", "$leased", "$$NOW")
+	queue, err := findDecoded[queued](ctx, s, s.jobs(), doc("status", unfinished),
+		options.Find().SetProjection(doc("leased", leased)).SetSort(doc("created", 1, "_id", 1)))
+	if len(queue) == 0 {
+		return nil, err
+	}
+	for _, job := range queue {
+		if job.Leased {
+			return nil, nil
+		}
+	}
+	progressed := op("$ifNull", "$progressed", "$$NOW")
+	claim := mongo.Pipeline{doc("$set", doc("status", JobRunning, "claim", op("$add", "$claim", 1), "leased", leaseEnd(lease),
+		"progressed", progressed, "idle", op("$multiply", op("$subtract", "$$NOW", progressed), int64(time.Millisecond))))}
+	job := new(Job)
+	err = s.run(ctx, func(ctx context.Context) error {
+		return s.jobs().FindOneAndUpdate(ctx, doc("_id", cmp.Or(id, queue[0].ID), "status", unfinished, "$expr", op("$not", leased)), claim,
+			options.FindOneAndUpdate().SetReturnDocument(options.After).SetProjection(doc("players", 0))).Decode(job)
+	})
+	if errors.Is(err, mongo.ErrNoDocuments) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return job, nil
+}
+
+func leaseEnd(lease time.Duration) bson.D { return op("$add", "$$NOW", lease.Milliseconds()) }
+
+// ErrJobLost means that a job has been cancelled or claimed again, and its runner must stop.
+var ErrJobLost = errors.New("the job is no longer this runner's")
+
+// updateClaimed changes a job that has not been claimed again, and that meets any further conditions.
+func (s *Store) updateClaimed(ctx context.Context, job *Job, update any, conditions ...any) error {
+	return s.run(ctx, func(ctx context.Context) error {
+		result, err := s.jobs().UpdateOne(ctx, append(doc("_id", job.ID, "claim", job.Claim), doc(conditions...)...), update)
+		if err == nil && result.MatchedCount == 0 {
+			return ErrJobLost
+		}
+		return err
+	})
+}
+
+// LeaseJob has a claimed job's lease end after a duration. With 0, it gives the job up.
+func (s *Store) LeaseJob(ctx context.Context, job *Job, lease time.Duration) error {
+	return s.updateClaimed(ctx, job, mongo.Pipeline{doc("$set", doc("leased", leaseEnd(lease)))})
+}
+
+// CheckpointJob records a claimed job's progress.
+func (s *Store) CheckpointJob(ctx context.Context, job *Job) error {
+	return s.updateClaimed(ctx, job, doc("$set", job.JobProgress, "$max", doc("total", job.Processed), "$currentDate", doc("progressed", true)))
+}
+
+// FinishJob ends a claimed job: as done, or as failed if there is a problem.
+func (s *Store) FinishJob(ctx context.Context, job *Job, problem string) error {
+	update := ending(JobDone, "total", "$processed")
+	if problem != "" {
+		update = ending(JobFailed, "problem", literal(problem))
+	}
+	return s.updateClaimed(ctx, job, update, "status", JobRunning)
+}
+
+// NextJobPlayers returns, in order, up to limit of the players whom a claimed job has yet to reach.
+func (s *Store) NextJobPlayers(ctx context.Context, job *Job, limit int) ([]string, error) {
+	var list any = literal(bson.A{})
+	if job.Listed {
+		list = op("$slice", filter("$players", op("$gt", "$$this", literal(job.After))), limit)
+	}
+	listed, err := s.listedPlayers(ctx, doc("_id", job.ID, "claim", job.Claim, "status", JobRunning), list)
+	if err != nil || job.Listed {
+		return listed, err
+	}
+	return s.playerIDsWhere(ctx, doc("$gt", job.After), limit)
+}
+
+// listedPlayers evaluates an expression on a job's list.
+func (s *Store) listedPlayers(ctx context.Context, match bson.D, list any) ([]string, error) {
+	found, err := s.findAll(ctx, s.jobs(), match, options.Find().SetProjection(doc("chosen", list)))
+	if len(found) == 0 {
+		return nil, cmp.Or(unavailableIfPassing(err), ErrJobLost)
+	}
+	return decodeTexts(field(found[0], "chosen")), nil
+}
+
+func (s *Store) playerIDsWhere(ctx context.Context, condition bson.D, limit int) ([]string, error) {
+	found, err := s.findAll(ctx, s.players, doc("_id", condition),
+		options.Find().SetProjection(including("_id")).SetSort(doc("_id", 1)).SetLimit(int64(limit)).SetBatchSize(int32(limit)))
+	ids := make([]string, len(found))
+	for i, stored := range found {
+		ids[i] = string(text(field(stored, "_id")))
+	}
+	return ids, unavailableIfPassing(err)
+}
