@@ -73,7 +73,13 @@ func (g *graphQL) start(ctx context.Context, operation *graphql.OperationContext
 	if err != nil {
 		return refusing(err)
 	}
-	deliver := g.launch(ctx, operation)
+	var deliver resolvers.Delivery
+	defer func() {
+		if deliver == nil {
+			release() // A panic must not cost the player a place for good.
+		}
+	}()
+	deliver = g.launch(ctx, operation)
 	return func(send func(*graphql.Response), done func()) {
 		deliver(send, func() {
 			release()

@@ -244,16 +244,20 @@ func TestAClientWhoStallsTheCloseHandshakeIsCut(t *testing.T) {
 	same(t, strings.HasSuffix(string(received), closedWith4406), true)
 }
 
-func TestAPlayersSocketsAreLimitedAndEndWithTheirToken(t *testing.T) {
+func TestASocketEndsWithItsToken(t *testing.T) {
 	t.Parallel()
-	server := withAnn(t, apitest.Config{Adjust: func(c *httpapi.Config) { c.StreamTimeout = 2 * time.Second }})
-	brief := dial(t, server, must(server.Authority.Sign(auth.Player, "bob", 3*time.Second)))
+	server := withAnn(t, apitest.Config{})
+	dial(t, server, must(server.Authority.Sign(auth.Player, "ann", 2*time.Second))).closesWith(4403)
+}
+
+func TestAPlayersSocketsAreLimited(t *testing.T) {
+	t.Parallel()
+	server := withAnn(t, apitest.Config{})
 	token := server.As(auth.Player, "ann").Token
 	for range httpapi.MaxSocketsPerPlayer {
 		same(t, overSocket(t, server, token, `{ viewer { id } }`).data(t), `{"viewer":{"id":"ann"}}`)
 	}
 	dial(t, server, token).closesWith(4403)
-	brief.closesWith(4403)
 }
 
 func TestSubscriptionsThatAreGivenUpWhileCatchingUpAllEnd(t *testing.T) {
