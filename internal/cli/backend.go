@@ -65,6 +65,7 @@ func (f *databaseFlags) withWhole(ctx context.Context, c console, work func(*sto
 // with is withWhole, and the catalog.
 func (f *databaseFlags) with(ctx context.Context, c console, work func(*backend) error) (err error) {
 	b := &backend{}
+	f.mustExist = f.mustExist && !f.Demo // The demo brings its own catalog.
 	if f.Catalog != "" {
 		// Before the database, so that a mistake in a file is reported at once.
 		if b.catalogs, err = livecatalog.OpenFiles(f.Catalog, c.log); err != nil {

@@ -115,7 +115,7 @@ type rollbackCommand struct {
 func (*rollbackCommand) Help() string { return example("catalog rollback 7") }
 
 func (r *rollbackCommand) Run(ctx context.Context, c console) error {
-	return r.Flags.Data.withRevisions(ctx, c, func(_ *backend, revisions *livecatalog.Database) error {
+	return r.Flags.Data.existing().withRevisions(ctx, c, func(_ *backend, revisions *livecatalog.Database) error {
 		number := cmp.Or(r.Revision, revisions.Status().Revision-1)
 		if number < 1 {
 			return errors.New("there is no earlier revision to go back to")
@@ -163,7 +163,7 @@ type catalogExportCommand struct {
 func (*catalogExportCommand) Help() string { return example("catalog export > catalog.json") }
 
 func (e *catalogExportCommand) Run(ctx context.Context, c console) error {
-	return e.Data.withRevisions(ctx, c, func(_ *backend, revisions *livecatalog.Database) error {
+	return e.Data.existing().withRevisions(ctx, c, func(_ *backend, revisions *livecatalog.Database) error {
 		if revisions.Status().Revision == 0 {
 			return errors.New("no catalog has been published; see satchel catalog publish")
 		}
@@ -186,7 +186,7 @@ func (r *revisionsCommand) Run(ctx context.Context, c console) error {
 	if r.Limit < 1 {
 		return errors.New("--limit must be at least 1")
 	}
-	return r.Data.withRevisions(ctx, c, func(b *backend, _ *livecatalog.Database) error {
+	return r.Data.existing().withRevisions(ctx, c, func(b *backend, _ *livecatalog.Database) error {
 		revisions, err := b.CatalogRevisions(ctx, 0, r.Limit)
 		for _, revision := range revisions {
 			c.printf("%d\t%s\t%s\t%d prototypes\t%s\t%q\n", revision.Number, revision.PublishedAt.Format(time.RFC3339),

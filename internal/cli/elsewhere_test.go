@@ -4,6 +4,7 @@ package cli_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -12,7 +13,12 @@ func TestCommandsRefuseADatabaseThatNobodyHasUsed(t *testing.T) {
 	t.Parallel()
 	managed := newShell(t)
 	shared, _ := onSharedMongo(t)
-	for _, command := range []string{"export backup.jsonl", "verify", "job census", "job list", "player export ann", "player erase ann"} {
+	rows := filepath.Join(t.TempDir(), "rows.csv")
+	succeed(t, os.WriteFile(rows, []byte("id,player,prototype\n1,ann,axe\n"), 0o600))
+	for _, command := range []string{
+		"export backup.jsonl", "verify", "job census", "job list", "player export ann", "player erase ann",
+		"verify --demo", "catalog export", "catalog revisions", "catalog rollback 1", "import " + rows,
+	} {
 		managed.refuses("there is no data in", strings.Fields(command)...)
 		shared.refuses("there is no data in", strings.Fields(command)...)
 	}
@@ -26,5 +32,6 @@ func TestJobsAndRowsNeedTheGamesCatalog(t *testing.T) {
 	sh, _ := onSharedMongo(t)
 	sh.run("seed", "--players", "1", "--catalog", sh.catalog())
 	sh.refuses("give the server's --catalog", "job", "apply", `[{"adjustBalance": {"currency": "gold", "amount": 5}}]`, "--reason", "Outage")
+	sh.refuses("give the server's --catalog", "player", "erase", "player0")
 	sh.refuses("give the server's --catalog", "import", sh.write("rows.csv", "id,player,currency,quantity\n1,player0,gold,5\n"))
 }

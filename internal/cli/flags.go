@@ -39,13 +39,14 @@ type databaseFlags struct {
 
 // existing is for a command that makes no sense on a new database, where it would report that all is well.
 func (f databaseFlags) existing() *databaseFlags {
-	f.mustExist = !f.Demo
+	f.mustExist = true
 	return &f
 }
 
 // ruled is for a command that must follow the game's catalog, and not the default settings.
 func (f databaseFlags) ruled() *databaseFlags {
 	f.needsCatalog = true
+	f.mustExist = f.mustExist || f.Catalog == "" // A new database has no catalog.
 	return &f
 }
 

@@ -42,7 +42,7 @@ func (*playerEraseCommand) Help() string {
 }
 
 func (e *playerEraseCommand) Run(ctx context.Context, c console) error {
-	return e.Data.existing().with(ctx, c, func(b *backend) error {
+	return e.Data.existing().ruled().with(ctx, c, func(b *backend) error {
 		existed, err := b.ErasePlayer(ctx, e.ID, b.Current())
 		if err == nil && !existed {
 			return fmt.Errorf("there is no player %q in %s", e.ID, e.Data.location())
