@@ -65,7 +65,8 @@ func (f *databaseFlags) withWhole(ctx context.Context, c console, work func(*sto
 // with is withWhole, and the catalog.
 func (f *databaseFlags) with(ctx context.Context, c console, work func(*backend) error) (err error) {
 	b := &backend{}
-	f.mustExist = f.mustExist && !f.Demo // The demo brings its own catalog.
+	// A new database has no catalog, unless it is the demo's.
+	f.mustExist = (f.mustExist || f.needsCatalog && f.Catalog == "") && !f.Demo
 	if f.Catalog != "" {
 		// Before the database, so that a mistake in a file is reported at once.
 		if b.catalogs, err = livecatalog.OpenFiles(f.Catalog, c.log); err != nil {

@@ -46,7 +46,6 @@ func (f databaseFlags) existing() *databaseFlags {
 // ruled is for a command that must follow the game's catalog, and not the default settings.
 func (f databaseFlags) ruled() *databaseFlags {
 	f.needsCatalog = true
-	f.mustExist = f.mustExist || f.Catalog == "" // A new database has no catalog.
 	return &f
 }
 

@@ -73,10 +73,13 @@ func (a *admission) consider(caller auth.Caller) error {
 
 // hold takes one of a player's subscriptions, or waits for one of the player's turns. Other roles have no such bounds.
 func (a *admission) hold(ctx context.Context, caller auth.Caller, subscription bool) (release func(), err error) {
-	if subscription || caller.Role != auth.Player {
+	switch {
+	case subscription:
 		return a.subscriptions.take(caller)
+	case caller.Role == auth.Player:
+		return a.turns.take(ctx, caller.ID)
 	}
-	return a.turns.take(ctx, caller.ID)
+	return func() {}, nil
 }
 
 // enter takes a place among the requests in flight, which leave gives back.

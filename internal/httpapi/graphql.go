@@ -86,8 +86,8 @@ func (g *graphQL) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 	if err := g.admission.consider(caller); err != nil {
 		return refuse(err)
 	}
-	if caller.Role == auth.Player && !wantsEvents(r) {
-		if noted.giveBack, err = g.admission.turns.take(ctx, caller.ID); err != nil {
+	if !wantsEvents(r) {
+		if noted.giveBack, err = g.admission.hold(ctx, caller, false); err != nil {
 			return refuse(err)
 		}
 	}
