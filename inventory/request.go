@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"time"
 
 	"satchel/internal/attr"
 	"satchel/internal/fault"
@@ -20,6 +21,8 @@ type Request struct {
 	// Parts name each inventory at most once.
 	Parts   []Part
 	Options Options
+	// Arrived is when the server received the request. Zero means now.
+	Arrived time.Time
 
 	// The store fills these in; see [Request.TradeIDs] and [Request.Offering].
 	Trades     map[string]*Trade

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/99designs/gqlgen/graphql"
+
 	"satchel/graph"
 	"satchel/internal/fault"
 	"satchel/inventory"
@@ -27,6 +29,7 @@ func (r *resolver) changeAll(ctx context.Context, options graph.WriteOptions, pa
 		IdempotencyKey: options.IdempotencyKey, Permanent: orZero(options.Permanent),
 		Reason: orZero(options.Reason), DryRun: orZero(options.DryRun),
 	}}
+	request.Arrived = graphql.GetOperationContext(ctx).Stats.OperationStart
 	if err := authorizeOperations(ctx, request); err != nil {
 		return nil, err
 	}

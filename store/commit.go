@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,11 +19,12 @@ func (s *Store) Apply(ctx context.Context, request *inventory.Request) (inventor
 	if err := request.Prepare(); err != nil {
 		return inventory.Outcome{}, err
 	}
+	arrived := cmp.Or(request.Arrived, time.Now())
 	for attempt := 1; ; attempt++ {
 		if err := s.gather(ctx, request); err != nil {
 			return inventory.Outcome{}, unavailableIfPassing(err)
 		}
-		outcome, err := s.submit(ctx, request)
+		outcome, err := s.submit(ctx, request, arrived)
 		if attempt == maxRestoreAttempts || !errors.Is(err, inventory.ErrStalePast) {
 			return outcome, err
 		}
@@ -47,9 +49,9 @@ func (s *Store) gather(ctx context.Context, request *inventory.Request) (err err
 	return err
 }
 
-func (s *Store) submit(ctx context.Context, request *inventory.Request) (inventory.Outcome, error) {
+func (s *Store) submit(ctx context.Context, request *inventory.Request, arrived time.Time) (inventory.Outcome, error) {
 	defer startSpan(ctx, "update", s.inventories.Name())()
-	j := &job{request: request, refs: request.Refs(), done: make(chan answer, 1), trace: traceOf(ctx)}
+	j := &job{request: request, refs: request.Refs(), arrived: arrived, done: make(chan answer, 1), trace: traceOf(ctx)}
 	if len(j.refs) > inventory.MaxInventories {
 		return inventory.Outcome{}, inventory.ErrTooManyInventories
 	}

@@ -33,6 +33,7 @@ const (
 	fieldErasedAt      = "e" // the version at which the player was last erased; nothing before it counts
 	fieldVacant        = "d" // set from an erasure to the next change: the document does not show that its player exists
 	fieldLock          = "l"
+	fieldFence         = "r" // see fence.go
 )
 
 // fieldName and fromFieldName turn a currency's or counter's name into one that a path can hold, and back.

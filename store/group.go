@@ -42,6 +42,8 @@ type record struct {
 	// copied is what has been archived since the read, and can leave the document.
 	copied copied
 
+	fence fence
+
 	// What is to be written.
 	commit  int64
 	changes []*inventory.Change
@@ -95,15 +97,15 @@ func (g *group) states() inventory.States {
 // plan decides the jobs in order, each on the state that the ones before it leave.
 func (g *group) plan() {
 	for _, r := range g.records {
-		r.commit, r.changes, r.entries = rand.Int64()|1, nil, nil //nolint:gosec // distinct is enough
+		r.commit, r.changes, r.entries, r.fence.after = rand.Int64()|1, nil, nil, r.fence.before //nolint:gosec // distinct is enough
 	}
 	g.answers, g.trades = g.answers[:0], nil
 	states, merged := g.states(), 0
 	for _, j := range g.jobs {
-		if merged > 0 && (merged > maxMergedBytes || !g.mayFollow(j.request)) {
+		if merged > maxMergedBytes || !g.mayFollow(j.request) {
 			break
 		}
-		outcome, err := states.Apply(j.request, g.now)
+		outcome, err := g.decide(j, states)
 		g.answers = append(g.answers, answer{outcome, err})
 		if err != nil || outcome.Replayed || j.request.Options.DryRun {
 			continue
@@ -118,23 +120,31 @@ func (g *group) plan() {
 	}
 }
 
-// mayFollow reports whether a request can be planned on top of changes that have not committed.
+func (g *group) decide(j *job, states inventory.States) (inventory.Outcome, error) {
+	// What was read may be newer than the answer to the caller's next attempt.
+	if j.abandoned.Load() {
+		return inventory.Outcome{}, errUnavailable
+	}
+	// Every attempt that is accepted changes its first inventory, so one fence is enough.
+	own := g.record(j.refs[0])
+	fenced := usesFence(j.request) && !own.before.Unknown
+	if fenced && own.fence.stops(j.arrived) {
+		return inventory.Outcome{}, errOvertaken
+	}
+	outcome, err := states.Apply(j.request, g.now)
+	if fenced && err != nil {
+		own.fence.move(j.arrived)
+	}
+	return outcome, err
+}
+
+// mayFollow reports whether a request can be planned on top of what has not committed.
 func (g *group) mayFollow(request *inventory.Request) bool {
 	if g.trades != nil && (request.Trades != nil || request.OpenOffers != nil) {
 		return false // What it knows of trades is out of date.
 	}
-	if request.Apart != nil && g.changed()[0].ref != request.Parts[0].Ref {
-		return false // Without transactions, a group changes one inventory at a time.
-	}
-	if !request.Keyed() {
-		return true
-	}
-	// If this update were delayed, a retry through another server would meet the state as it was
-	// read. It must not be refused there and then commit here.
-	trial := *request
-	trial.Options.DryRun = true
-	_, err := g.states().Apply(&trial, g.now)
-	return err == nil
+	// Without transactions, a group writes one inventory at a time.
+	return request.Apart == nil || !slices.ContainsFunc(g.changed(), func(r *record) bool { return r.ref != request.Parts[0].Ref })
 }
 
 func (r *record) add(change *inventory.Change) (bytes int) {
@@ -149,8 +159,10 @@ func (r *record) add(change *inventory.Change) (bytes int) {
 
 // changed returns the records that have something to write.
 func (g *group) changed() []*record {
-	return slices.DeleteFunc(slices.Clone(g.records), func(r *record) bool { return r.changes == nil })
+	return slices.DeleteFunc(slices.Clone(g.records), func(r *record) bool { return !r.dirty() })
 }
+
+func (r *record) dirty() bool { return r.changes != nil || r.fence.moved() }
 
 // deliver gives the planned answers to their callers.
 func (g *group) deliver() {

@@ -56,6 +56,9 @@ func (s sections) projection() bson.D {
 	}
 	itemThere := op("$arrayElemAt", items, "$$this")
 
+	if s.keys {
+		projection = append(projection, including(fieldFence)...)
+	}
 	add(s.named, outNamed, placed(filter(mapEach("$$a."+outNamed, "key", positionOf(items, "$$key")), op("$gte", "$$this", 0))))
 	// Every item has a prototype, so this list lines up with the items, and most are passed over on it alone.
 	add(s.stacks, outStacks, let("kinds", items+"."+itemPrototype, mapEach("$$a."+outStacks, "want", placed(doc("$filter", doc(

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"satchel/inventory"
 )
@@ -20,6 +21,7 @@ const (
 type job struct {
 	request *inventory.Request
 	refs    []inventory.Ref
+	arrived time.Time
 	done    chan answer
 	trace   *Trace
 	// abandoned is set once the caller has stopped waiting.

@@ -119,6 +119,8 @@ func (r *record) decode(stored bson.Raw) error {
 			r.archived = integer(value)
 		case fieldErasedAt:
 			state.ErasedAt = integer(value)
+		case fieldFence:
+			r.fence.before = integer(value)
 		case fieldVacant:
 			r.vacant = true
 		default:

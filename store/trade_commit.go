@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
@@ -98,11 +97,10 @@ func (s *Store) writeTrades(ctx context.Context, groups []*group) error {
 func (g *group) recipientGuards() (guards []mongo.WriteModel) {
 	for _, r := range g.records {
 		offered := func(t *inventory.Trade) bool { return t.Status == inventory.TradeOpen && t.To == r.ref }
-		if r.changes != nil || !slices.ContainsFunc(g.trades, offered) {
+		if r.dirty() || !slices.ContainsFunc(g.trades, offered) {
 			continue
 		}
-		guards = append(guards, r.guarded().SetUpdate(doc("$inc", doc(fieldLock, 1), "$setOnInsert",
-			doc(fieldVersion, int64(0), fieldItems, bson.A{}, fieldEntries, bson.A{}, fieldVacant, true))))
+		guards = append(guards, r.guarded().SetUpdate(touching("$inc", doc(fieldLock, 1))))
 	}
 	return guards
 }

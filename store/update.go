@@ -101,18 +101,25 @@ func (r *record) netChange() netChange {
 	return net
 }
 
-// guarded returns an update that matches only the version that was read, so that sending it twice is safe.
+// guarded returns an update that matches only the version and fence that were read, so that sending it twice is safe.
 func (r *record) guarded() *mongo.UpdateOneModel {
 	if !r.stored {
 		// No document has this version, so one that has appeared since gives a duplicate key.
 		return mongo.NewUpdateOneModel().SetFilter(doc("_id", r.ref.Key(), fieldVersion, -1)).SetUpsert(true)
 	}
-	return mongo.NewUpdateOneModel().SetFilter(doc("_id", r.ref.Key(), fieldVersion, r.before.Version))
+	guard := doc("_id", r.ref.Key(), fieldVersion, r.before.Version)
+	if r.need.Keys != nil {
+		guard = append(guard, bson.E{Key: fieldFence, Value: unlessZero(r.fence.before)})
+	}
+	return mongo.NewUpdateOneModel().SetFilter(guard)
 }
 
 // update returns the one atomic update that makes the record's changes and appends their entries.
 func (r *record) update() *mongo.UpdateOneModel {
 	model := r.guarded()
+	if r.changes == nil {
+		return model.SetUpdate(touching("$set", doc(fieldFence, r.fence.after)))
+	}
 	net := r.netChange()
 	if net.removed != nil && len(net.existing)+len(net.added) > len(net.removed) {
 		return model.SetUpdate(r.pipeline(net))
@@ -139,6 +146,7 @@ func (r *record) bookkeeping() bson.D {
 	note(fieldExtraCapacity, r.after.ExtraCapacity != r.before.ExtraCapacity, unlessZero(r.after.ExtraCapacity))
 	note(fieldGifts, r.after.Gifts != r.before.Gifts, unlessZero(r.after.Gifts))
 	note(fieldNextExpiry, !r.after.NextExpiry.Equal(r.before.NextExpiry), unlessZero(r.after.NextExpiry))
+	note(fieldFence, r.fence.moved(), r.fence.after)
 	note(fieldVacant, r.vacant, nil)
 	for _, currency := range differing(r.before.Balances, r.after.Balances) {
 		note(fieldBalances+"."+fieldName(currency), true, unlessZero(r.after.Balances[currency]))

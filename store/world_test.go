@@ -197,9 +197,13 @@ func (r result) verdict() string {
 
 // start sends a request, and returns a function that waits for its result.
 func (w *world) start(s *server, request *inventory.Request) func() result {
+	return w.startUntil(w.Context(), s, request)
+}
+
+func (w *world) startUntil(ctx context.Context, s *server, request *inventory.Request) func() result {
 	done := make(chan result, 1)
 	go func() {
-		outcome, err := s.Apply(w.Context(), request)
+		outcome, err := s.Apply(ctx, request)
 		done <- result{outcome, err}
 	}()
 	return func() result { return <-done }

@@ -102,7 +102,7 @@ var commitShape = newShape(doc(fieldArchived, 1, entryCommit, withArguments(
 	mapEach(filter("$"+fieldEntries, op("$eq", "$$this."+entryVersion, "$$a.v")), "e", "$$e."+entryCommit))))
 
 // verify finds out which updates of a bulk matched, now or when sent before, by whose commit id
-// the next version bears. A bulk write reports only totals.
+// the next version bears. A bulk write reports only totals. One that only moved a fence is planned again.
 func (s *Store) verify(writes []write) (open []write, err error) {
 	lookups := make([]lookup, len(writes))
 	for i, w := range writes {

@@ -82,7 +82,7 @@ func (g *graphQL) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		return refuse(statusError{http.StatusUnauthorized, err})
 	}
-	noted.caller = caller
+	noted.caller, ctx = caller, graphql.StartOperationTrace(auth.WithCaller(ctx, caller))
 	if err := g.admission.consider(caller); err != nil {
 		return refuse(err)
 	}
@@ -95,7 +95,6 @@ func (g *graphQL) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 	if err != nil {
 		return refuse(err)
 	}
-	ctx = graphql.StartOperationTrace(auth.WithCaller(ctx, caller))
 	if wantsEvents(r) {
 		return g.serveEvents(ctx, w, params)
 	}

@@ -51,13 +51,18 @@ type state struct {
 	goods
 }
 
-// model is one inventory: each write takes the next version, overdraws nothing, and reports the state that it leaves.
+// model is one inventory: each write takes the next version, overdraws nothing, and reports the state
+// that it leaves. Each refusal is of something that would overdraw.
 var model = porcupine.Model{
 	Init: func() any { return state{} },
 	Step: func(before, input, _ any) (bool, any) {
 		s := input.(step)
 		after := state{before.(state).version + 1, before.(state).plus(s.change)}
-		legal := s.version == after.version && min(after.gold, after.ore, after.swords) >= 0
+		overdraws := min(after.gold, after.ore, after.swords) < 0
+		if s.err != nil {
+			return overdraws, before
+		}
+		legal := s.version == after.version && !overdraws
 		if s.own {
 			legal = legal && s.receipt.ItemCount == after.swords+min(after.ore, 1) &&
 				(s.change.gold == 0 || len(s.receipt.Balances) == 1 && s.receipt.Balances[0].After == after.gold)
@@ -66,15 +71,20 @@ var model = porcupine.Model{
 	},
 }
 
-// checkLinearizable leaves refusals out: they are reads, and one through another server may be stale in a failover.
 func checkLinearizable(seen *record) (problems []string) {
-	for player, steps := range seen.steps() {
+	all := seen.steps()
+	for _, op := range seen.operations {
+		if op.err != nil {
+			all[op.player] = append(all[op.player], step{operation: op, change: op.adds})
+		}
+	}
+	for player, steps := range all {
 		history := make([]porcupine.Operation, len(steps))
 		for i, s := range steps {
 			history[i] = porcupine.Operation{ClientId: s.client, Input: s, Call: int64(s.called), Return: int64(s.ended)}
 		}
 		if result := porcupine.CheckOperationsTimeout(model, history, rig.Patience); result != porcupine.Ok {
-			problems = append(problems, fmt.Sprintf("Porcupine's verdict on the %d writes to %s is %s", len(steps), player, result))
+			problems = append(problems, fmt.Sprintf("Porcupine's verdict on the %d requests to %s is %s", len(steps), player, result))
 		}
 	}
 	return problems

@@ -43,6 +43,12 @@ var faults = []struct {
 		tr.awaitService(server)
 		tr.proxies[server].Delay(0)
 	}},
+	{"stall every command until clients have tried the other server", func(tr *trial, server int) {
+		tr.proxies[server].Delay(attemptLimit + 500*time.Millisecond)
+		enough := tr.record.retries.Load() + clientCount
+		rig.Until(tr.t, "clients give up", func() bool { return tr.record.retries.Load() >= enough })
+		tr.proxies[server].Delay(0)
+	}},
 	{"lose the answer to a write", loseAnswer(updates)},
 	{"lose the answer to a commit", loseAnswer(commits)},
 	{"deliver a write long after its connection broke", deliverLate(updates)},

@@ -121,3 +121,29 @@ func TestServiceResumesAfterTheManagedMongodDies(t *testing.T) {
 	server.Expect(`mutation { grantItem(playerId: "ann", input: {prototypeId: "sword"}, options: {idempotencyKey: "sword"}) { version } }`,
 		`{"grantItem": {"version": 2}}`)
 }
+
+func TestARefusedRetryIsFinalWhileTheFirstAttemptIsStalled(t *testing.T) {
+	t.Parallel()
+	site, database, proxy := rig.NewSite(t), mongotest.Database(t), dbproxy.New(t, mongotest.URI(t))
+	stalled := site.Serve("--mongo-uri", proxy.URI(), "--database", database)
+	other := site.Serve("--mongo-uri", mongotest.URI(t), "--database", database)
+	other.CreatePlayers("ann")
+	const charge = `mutation {
+		createPlayer(id: "ann") { id }
+		adjustBalance(playerId: "ann", input: {currency: "gold", amount: -5}, options: {idempotencyKey: "charge"}) { version }
+	}`
+	hold := proxy.HoldCommand(dbproxy.Command("find", "players"))
+	first := make(chan error, 1)
+	go func() { first <- stalled.Call(t.Context(), charge, nil, nil) }()
+	hold.Wait()
+	time.Sleep(time.Second) // The client's timeout, of which the server hears nothing.
+	if err := other.Call(t.Context(), charge, nil, nil); fault.CodeOf(err) != fault.InsufficientFunds {
+		t.Fatalf("the retry got %v, want INSUFFICIENT_FUNDS", err)
+	}
+	other.Expect(payAnn, paid)
+	hold.Release()
+	if err := <-first; fault.CodeOf(err) != fault.Unavailable {
+		t.Errorf("the first attempt got %v, want UNAVAILABLE", err)
+	}
+	other.Expect(annGold, hasFive)
+}
