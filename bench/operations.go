@@ -2,13 +2,16 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"satchel/internal/bench"
+	"satchel/internal/fault"
 	"satchel/inventory"
 )
 
@@ -27,6 +30,9 @@ type step struct {
 	name, input string
 	// byOther sends it for the other player.
 	byOther bool
+	// keyed gives it a new idempotency key, and refusal is the code that it must then get, if any.
+	keyed   bool
+	refusal fault.Code
 }
 
 // measured is an operation, or steps that one player takes in turn because each needs the one before.
@@ -40,11 +46,15 @@ func alone(target int, name, input string) measured {
 	return measured{name, target, []step{{name: name, input: input}}}
 }
 
+const theTrade = `{"tradeId":<trade>}`
+
 var offer = step{name: "offerTrade", input: `{"toPlayerId":<other>,"give":{"items":[{"itemId":<ore>,"quantity":1}]},"want":{"currencies":[{"currency":"gold","amount":1}]}}`}
 
 // operations starts with the one that the rest are compared with.
 var operations = []measured{
 	alone(0, "grantItem", `{"prototypeId":"blade"}`),
+	{"grantItem: with a key", 0, []step{{name: "grantItem", input: `{"prototypeId":"blade"}`, keyed: true}}},
+	{"adjustBalance: refused, with a key", 0, []step{{name: "adjustBalance", input: `{"currency":"gold","amount":-9000000000}`, keyed: true, refusal: fault.InsufficientFunds}}},
 	alone(singleTarget, "removeItem", `{"prototypeId":"ore","quantity":1}`),
 	alone(singleTarget, "updateItem", `{"itemId":<blade>,"increment":{"power":1}}`),
 	alone(singleTarget, "removeItems", `{"where":{"prototype":{"category":"weapon"}},"limit":1}`),
@@ -67,9 +77,9 @@ var operations = []measured{
 	alone(linkedTarget, "moveItem", `{"itemId":<ore>,"quantity":1,"toContainer":"bank"}`),
 	alone(linkedTarget, "transfer", `{"toPlayerId":<other>,"items":[{"itemId":<ore>,"quantity":1}]}`),
 	alone(linkedTarget, "claimMail", `{"items":[{"itemId":<mail>,"quantity":1}]}`),
-	{"offerTrade, acceptTrade", linkedTarget, []step{offer, {"acceptTrade", `{"tradeId":<trade>}`, true}}},
-	{"offerTrade, declineTrade", linkedTarget, []step{offer, {"declineTrade", `{"tradeId":<trade>}`, true}}},
-	{"offerTrade, cancelTrade", linkedTarget, []step{offer, {"cancelTrade", `{"tradeId":<trade>}`, false}}},
+	{"offerTrade, acceptTrade", linkedTarget, []step{offer, {name: "acceptTrade", input: theTrade, byOther: true}}},
+	{"offerTrade, declineTrade", linkedTarget, []step{offer, {name: "declineTrade", input: theTrade, byOther: true}}},
+	{"offerTrade, cancelTrade", linkedTarget, []step{offer, {name: "cancelTrade", input: theTrade}}},
 }
 
 // turn is where one client is in an operation's steps.
@@ -84,6 +94,8 @@ func (t *turn) value(name string) string {
 	switch name {
 	case "<other>":
 		return playerID(t.other)
+	case "<key>":
+		return strconv.FormatUint(rand.Uint64(), 36) //nolint:gosec // distinct is enough
 	case "<trade>":
 		return t.trade
 	case "<mail>":
@@ -102,8 +114,13 @@ func (s step) compile() func(*bench.Client, *turn) error {
 	if s == offer {
 		fields = "trades { id }"
 	}
-	query := fmt.Sprintf(`mutation($p: ID!, $i: %s%sInput!) { r: %s(playerId: $p, input: $i) { %s } }`, strings.ToUpper(s.name[:1]), s.name[1:], s.name, fields)
-	names, variables := placeholder.FindAllString(s.input, -1), `"p":%q,"i":`+placeholder.ReplaceAllString(s.input, "%q")
+	parameters, arguments, input := "", "", s.input
+	if s.keyed {
+		parameters, arguments, input = ", $k: String", ", options: {idempotencyKey: $k}", input+`,"k":<key>`
+	}
+	query := fmt.Sprintf(`mutation($p: ID!, $i: %s%sInput!%s) { r: %s(playerId: $p, input: $i%s) { %s } }`,
+		strings.ToUpper(s.name[:1]), s.name[1:], parameters, s.name, arguments, fields)
+	names, variables := placeholder.FindAllString(input, -1), `"p":%q,"i":`+placeholder.ReplaceAllString(input, "%q")
 	return func(c *bench.Client, t *turn) error {
 		args := []any{playerID(t.player)}
 		if s.byOther {
@@ -114,7 +131,7 @@ func (s step) compile() func(*bench.Client, *turn) error {
 		}
 		if s != offer {
 			_, err := c.Send(query, variables, args...)
-			return err
+			return s.check(err)
 		}
 		data, err := bench.Ask[struct {
 			R struct{ Trades []struct{ ID string } }
@@ -124,6 +141,16 @@ func (s step) compile() func(*bench.Client, *turn) error {
 		}
 		return err
 	}
+}
+
+func (s step) check(err error) error {
+	if s.refusal == "" {
+		return err
+	}
+	if !strings.Contains(fmt.Sprint(err), string(s.refusal)) {
+		return errors.Join(fmt.Errorf("%s was not refused with %s", s.name, s.refusal), err)
+	}
+	return nil
 }
 
 // workload keeps each client's turn from one measurement to the next, which may begin between two steps.
@@ -170,7 +197,10 @@ func (operationsCommand) Run(ctx context.Context, l *lab) error {
 			continue
 		}
 		if i > 0 && trials[0].results != nil {
-			share, target = fmt.Sprintf("%.0f%%", 100*t.perSecond()/trials[0].perSecond()), fmt.Sprintf("%d%%", operations[i].target)
+			share = fmt.Sprintf("%.0f%%", 100*t.perSecond()/trials[0].perSecond())
+		}
+		if operations[i].target > 0 {
+			target = fmt.Sprintf("%d%%", operations[i].target)
 		}
 		rows = append(rows, []string{t.column, t.rate(), fmt.Sprintf("%.1f", t.p99()), share, target})
 	}

@@ -91,6 +91,9 @@ func printPeers(grid [][]*trial) {
 	}
 	var rates, latencies [][]string
 	for r, trials := range grid {
+		if !slices.ContainsFunc(trials, func(t *trial) bool { return t.results != nil }) {
+			continue
+		}
 		rate := []string{peerRows[r].label, strconv.Itoa(peerRows[r].clients)}
 		latency := slices.Clone(rate)
 		for _, t := range trials {
