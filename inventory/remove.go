@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 
+	"satchel/internal/attr"
 	"satchel/internal/fault"
 )
 
@@ -102,7 +103,18 @@ func (r *RemoveItems) check() error {
 	return r.Where.Check()
 }
 
-func (*RemoveItems) need(n *needer) { n.All = true }
+func (r *RemoveItems) need(n *needer) {
+	// Without ids, finding the prototypes would take a pass over the catalog.
+	if r.Where.Prototype == nil || r.Where.Prototype.IDs == nil {
+		n.All = true
+		return
+	}
+	stacks := int64(attr.MaxSafeInt)
+	if r.Limit != nil && r.Where.Attributes == nil && r.Where.Equipped == nil {
+		stacks = int64(*r.Limit)
+	}
+	n.addStock(Stock{PrototypeIDs: r.Where.Prototype.StoredIDs(n.catalog), Quantity: stacks})
+}
 
 func (r *RemoveItems) apply(d *draft) error {
 	var doomed []*Item

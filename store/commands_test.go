@@ -50,6 +50,7 @@ func TestChangingOneItemOfManyMovesLittle(t *testing.T) {
 		"edit":                {&inventory.UpdateItem{ItemID: itemID(veteran, 5001), Set: attr.Map{"health": int64(38)}}},
 		"remove by id":        {&inventory.RemoveItem{ItemID: new(itemID(veteran, 7001))}},
 		"remove by prototype": {spend("sword", 1)},
+		"remove by filter":    {&inventory.RemoveItems{Where: &inventory.Filter{Prototype: &inventory.PrototypeFilter{IDs: []string{"sword"}}}, Limit: new(2)}},
 		"new slot":            {grant("sword", 1)},
 		"stacking grant":      {grant("potion", 2)},
 		"remove and grant":    {spend("sword", 1), grant("arrow", 1)},
@@ -73,7 +74,7 @@ func TestConcernsAreMajorityWhateverTheURISays(t *testing.T) {
 	got := map[string]bool{}
 	for _, command := range s.sent(func(bson.Raw) bool { return true }) {
 		name := command.Index(0).Key()
-		if name == "update" && !command.Lookup("txnNumber").IsZero() {
+		if name != "commitTransaction" && !command.Lookup("txnNumber").IsZero() {
 			continue // The commit carries a transaction's concern.
 		}
 		read, _ := command.Lookup("readConcern", "level").StringValueOK()

@@ -73,6 +73,8 @@ var economyMakers = []maker{
 	func(g *generator, _ inventory.Ref) inventory.Operation {
 		return &inventory.RemoveItems{Limit: pick(g, nil, new(2)), Where: pick(g,
 			&inventory.Filter{Prototype: &inventory.PrototypeFilter{IDs: []string{g.prototype()}}},
+			&inventory.Filter{Prototype: &inventory.PrototypeFilter{IDs: []string{g.prototype(), g.prototype()}}, Equipped: new(false)},
+			&inventory.Filter{Prototype: &inventory.PrototypeFilter{IDs: []string{g.prototype()}}, Attributes: []attr.Filter{{Key: "note"}}},
 			&inventory.Filter{Attributes: []attr.Filter{{Key: "note"}}})}
 	},
 	func(g *generator, _ inventory.Ref) inventory.Operation {
