@@ -66,3 +66,24 @@ func (s *Store) PublishCatalog(ctx context.Context, revision CatalogRevision) er
 		return err
 	})
 }
+
+// filesMarkID names a note in meta that the last server to start took its catalog from files.
+const filesMarkID = "catalogFiles"
+
+// NoteCatalogOwner records, for [Store.FilesOwnCatalog], where a starting server takes its catalog from.
+func (s *Store) NoteCatalogOwner(ctx context.Context, files bool) error {
+	return s.run(ctx, func(ctx context.Context) (err error) {
+		if files {
+			_, err = s.meta().InsertOne(ctx, doc("_id", filesMarkID))
+		} else {
+			_, err = s.meta().DeleteOne(ctx, doc("_id", filesMarkID))
+		}
+		return ignoreDuplicates(err)
+	})
+}
+
+// FilesOwnCatalog reports whether the last server to start ignores what is published.
+func (s *Store) FilesOwnCatalog(ctx context.Context) (bool, error) {
+	marks, err := s.findAll(ctx, s.meta(), doc("_id", filesMarkID), options.Find())
+	return len(marks) > 0, unavailableIfPassing(err)
+}

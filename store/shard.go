@@ -8,6 +8,9 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 )
 
+// ErrNotSharded refuses to shard a server or a replica set.
+var ErrNotSharded = errors.New("this MongoDB is not a sharded cluster: give the address of a mongos as --mongo-uri")
+
 // Shard shards, by range on _id, each collection that grows with the players and is behind a mongos.
 // It returns their names, and is safe to repeat. Trades stay on one shard: they are found by either player.
 func (s *Store) Shard(ctx context.Context) (sharded []string, err error) {
@@ -23,7 +26,7 @@ func (s *Store) Shard(ctx context.Context) (sharded []string, err error) {
 		sharded = append(sharded, collection.Name())
 	}
 	if sharded == nil {
-		return nil, errors.New("this MongoDB is not a sharded cluster: give the address of a mongos as --mongo-uri")
+		return nil, ErrNotSharded
 	}
 	return sharded, nil
 }

@@ -95,8 +95,23 @@ func (f *databaseFlags) prepare(ctx context.Context, c console, b *backend) erro
 	if b.catalogs = revisions; err == nil && f.Demo {
 		err = sample.Publish(ctx, b.Store, revisions)
 	}
-	if err == nil && f.needsCatalog && revisions.Status().Revision == 0 {
+	if err != nil || !f.needsCatalog {
+		return err
+	}
+	if revisions.Status().Revision == 0 {
 		return errors.New("no catalog has been published to this database; give the server's --catalog")
+	}
+	return f.checkOwner(ctx, b)
+}
+
+// checkOwner refuses to go by the database's catalog while the server goes by files.
+func (f *databaseFlags) checkOwner(ctx context.Context, b *backend) error {
+	if f.Catalog != "" {
+		return nil
+	}
+	ignored, err := b.FilesOwnCatalog(ctx)
+	if ignored {
+		return errors.New("the server takes its catalog from files, and not from the database; give the server's --catalog")
 	}
 	return err
 }

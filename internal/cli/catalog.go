@@ -142,7 +142,7 @@ func (d *diffCommand) Run(ctx context.Context, c console) error {
 	if err != nil {
 		return err
 	}
-	return d.Data.withRevisions(ctx, c, func(_ *backend, revisions *livecatalog.Database) error {
+	return d.Data.existing().withRevisions(ctx, c, func(_ *backend, revisions *livecatalog.Database) error {
 		published, err := revisions.Revision(ctx, cmp.Or(d.Revision, revisions.Status().Revision))
 		if err != nil {
 			return err

@@ -18,10 +18,12 @@ func TestCommandsRefuseADatabaseThatNobodyHasUsed(t *testing.T) {
 	for _, command := range []string{
 		"export backup.jsonl", "verify", "job census", "job list", "player export ann", "player erase ann",
 		"verify --demo", "catalog export", "catalog revisions", "catalog rollback 1", "import " + rows,
+		"catalog diff " + filepath.Join(shared.dir, shared.catalog()),
 	} {
 		managed.refuses("there is no data in", strings.Fields(command)...)
 		shared.refuses("there is no data in", strings.Fields(command)...)
 	}
+	managed.refuses("not a sharded cluster", "shard")
 	if left, err := os.ReadDir(managed.dir); err != nil || len(left) > 0 {
 		t.Errorf("the commands left %v, %v", left, err)
 	}
@@ -34,4 +36,17 @@ func TestJobsAndRowsNeedTheGamesCatalog(t *testing.T) {
 	sh.refuses("give the server's --catalog", "job", "apply", `[{"adjustBalance": {"currency": "gold", "amount": 5}}]`, "--reason", "Outage")
 	sh.refuses("give the server's --catalog", "player", "erase", "player0")
 	sh.refuses("give the server's --catalog", "import", sh.write("rows.csv", "id,player,currency,quantity\n1,player0,gold,5\n"))
+}
+
+func TestCommandsRefuseAPublishedCatalogThatTheServerIgnores(t *testing.T) {
+	t.Parallel()
+	sh, _ := onSharedMongo(t)
+	sh.run("catalog", "publish", sh.catalog())
+	sh.serve("--catalog", sh.catalog()).Stop(os.Interrupt)
+	sh.refuses("takes its catalog from files", "seed", "--players", "1")
+	sh.refuses("takes its catalog from files", "job", "apply", `[{"grantItem": {"prototypeId": "axe"}}]`, "--reason", "Outage")
+	sh.run("seed", "--players", "1", "--catalog", sh.catalog())
+
+	sh.serve().Stop(os.Interrupt)
+	sh.run("seed", "--players", "2")
 }

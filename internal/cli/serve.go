@@ -63,6 +63,9 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 		if err := b.SetRetention(ctx, time.Duration(s.HistoryDays)*24*time.Hour); err != nil {
 			return fmt.Errorf("set the history's retention: %w", err)
 		}
+		if err := b.NoteCatalogOwner(ctx, s.Data.Catalog != ""); err != nil {
+			return fmt.Errorf("record who owns the catalog: %w", err)
+		}
 		if s.Data.Demo {
 			if err := sample.Populate(ctx, b.Store, b.Current()); err != nil {
 				return fmt.Errorf("create the sample players: %w", err)

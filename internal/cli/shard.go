@@ -19,6 +19,9 @@ Example:
 }
 
 func (s *shardCommand) Run(ctx context.Context, c console) error {
+	if s.Data.MongoURI == "" && s.Data.PlayersMongoURI == "" {
+		return store.ErrNotSharded
+	}
 	return s.Data.withStore(ctx, c, func(db *store.Store) error {
 		sharded, err := db.Shard(ctx)
 		for _, name := range sharded {
