@@ -143,7 +143,6 @@ func (s *Store) planAndWrite(groups []*group) {
 		}
 		switch changed := g.changed(); {
 		case len(changed) == 0:
-			s.sweepIfErased(g)
 			s.finish(g)
 		case len(changed) == 1 && g.trades == nil:
 			single = append(single, g)
@@ -176,6 +175,11 @@ func planSafely(g *group) (err error) {
 // finish answers groups whose changes have committed.
 func (s *Store) finish(groups ...*group) {
 	for _, g := range groups {
+		for _, r := range g.records {
+			if !r.dirty() {
+				s.sweepIfErased(r)
+			}
+		}
 		g.deliver()
 	}
 	s.queue.release(groups...)
@@ -184,7 +188,7 @@ func (s *Store) finish(groups ...*group) {
 // replan returns to the queue a group whose update did not, and never will, match.
 func (s *Store) replan(g *group) {
 	g.miss()
-	s.sweepIfErased(g)
+	s.sweepIfErased(g.records...)
 	s.queue.release(g)
 }
 
@@ -193,7 +197,7 @@ func (s *Store) replan(g *group) {
 func (s *Store) abort(err error, groups ...*group) {
 	several := len(groups) > 1 || len(groups) == 1 && len(groups[0].jobs) > 1
 	for _, g := range groups {
-		s.sweepIfErased(g)
+		s.sweepIfErased(g.records...)
 		if passing(err) || !several {
 			g.fail(unavailableIfPassing(err))
 		}

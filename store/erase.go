@@ -23,15 +23,17 @@ func (s *Store) Containers(ctx context.Context, playerID string) (containers []s
 }
 
 // emptied leaves nothing in an inventory but its place in time: a higher version, which no delayed
-// write can match, and its last Seq, so that no item id comes round again.
+// write can match, its fence, and its last Seq, so that no item id comes round again.
 var emptied = mongo.Pipeline{
-	doc("$project", doc(fieldLastSeq, 1, fieldVersion, op("$add", op("$ifNull", "$"+fieldVersion, int64(0)), 1))),
+	doc("$project", doc(fieldLastSeq, 1, fieldFence, 1, fieldVersion, op("$add", op("$ifNull", "$"+fieldVersion, int64(0)), 1))),
 	doc("$set", doc(fieldItems, bson.A{}, fieldEntries, bson.A{}, fieldVacant, true,
 		fieldErasedAt, "$"+fieldVersion, fieldArchived, "$"+fieldVersion)),
 }
 
 // ErasePlayer destroys a player's profile, inventories, history, keys, trades and job results, and reports
 // whether there was such a player. After an error it must be called again.
+//
+// Each write names what was read before it, so one that is delayed spares a player who is created again.
 func (s *Store) ErasePlayer(ctx context.Context, id string, catalog *prototypes.Catalog) (existed bool, err error) {
 	if err := inventory.CheckID("the player id", id); err != nil {
 		return false, err
@@ -57,7 +59,7 @@ func (s *Store) ErasePlayer(ctx context.Context, id string, catalog *prototypes.
 				return err
 			}
 		}
-		if _, err := s.trades().DeleteMany(ctx, doc("players", id)); err != nil {
+		if err := s.eraseTrades(ctx, id); err != nil {
 			return err
 		}
 		return s.eraseFromJobs(ctx, id)
@@ -67,7 +69,7 @@ func (s *Store) ErasePlayer(ctx context.Context, id string, catalog *prototypes.
 // deletePlayer leaves an empty mailbox before it deletes the profile. By that, an erasure that
 // is cut short can be told from a player who never was, even if the player had no inventory.
 func (s *Store) deletePlayer(ctx context.Context, id string) (existed bool, err error) {
-	found, err := s.fetch(ctx, s.players, existence, []lookup{{id: id}})
+	found, err := s.fetch(ctx, s.players, PlayerFields{CreatedAt: true}.shape(), []lookup{{id: id}})
 	if err != nil || found[0] == nil {
 		return false, unavailableIfPassing(err)
 	}
@@ -75,27 +77,67 @@ func (s *Store) deletePlayer(ctx context.Context, id string) (existed bool, err 
 		return true, err
 	}
 	return true, s.runOn(ctx, s.players, func(ctx context.Context) error {
-		_, err := s.players.DeleteOne(ctx, doc("_id", id))
+		_, err := s.players.DeleteOne(ctx, doc("_id", id, playerCreated, decodePlayer(found[0]).CreatedAt))
 		return err
 	})
 }
 
 func (s *Store) eraseInventory(ctx context.Context, ref inventory.Ref) error {
-	if _, err := s.inventories.UpdateByID(ctx, ref.Key(), emptied, options.UpdateOne().SetUpsert(true)); err != nil {
+	for {
+		last, err := s.lastErasure(ctx, ref)
+		if err != nil {
+			return err
+		}
+		// After another erasure, this fails to match, and so inserts a duplicate.
+		_, err = s.inventories.UpdateOne(ctx, doc("_id", ref.Key(), fieldErasedAt, unlessZero(last)), emptied, options.UpdateOne().SetUpsert(true))
+		if err == nil {
+			return s.sweep(ctx, ref)
+		}
+		if ignoreDuplicates(err) != nil {
+			return err
+		}
+	}
+}
+
+func (s *Store) eraseTrades(ctx context.Context, playerID string) error {
+	const perCommand = 1000
+	cursor, err := s.trades().Find(ctx, doc("players", playerID), options.Find().SetProjection(including("_id")))
+	if err != nil {
 		return err
 	}
-	return s.sweep(ctx, ref)
+	found, err := drain(ctx, cursor)
+	if err != nil {
+		return err
+	}
+	for some := range slices.Chunk(found, perCommand) {
+		ids := make([]bson.RawValue, len(some))
+		for i, trade := range some {
+			ids[i] = trade.Lookup("_id")
+		}
+		if _, err := s.trades().DeleteMany(ctx, doc("_id", doc("$in", ids))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 var erasureShape = newShape(including(fieldErasedAt))
 
+// lastErasure returns the version at which an inventory was last erased, or 0.
+func (s *Store) lastErasure(ctx context.Context, ref inventory.Ref) (int64, error) {
+	found, err := fetchInSession(ctx, s.inventories, erasureShape, []lookup{{id: ref.Key()}})
+	if err != nil {
+		return 0, err
+	}
+	return integer(field(found[0], fieldErasedAt)), nil
+}
+
 // sweep deletes the history and receipts from before an inventory's last erasure.
 func (s *Store) sweep(ctx context.Context, ref inventory.Ref) error {
-	found, err := fetchInSession(ctx, s.inventories, erasureShape, []lookup{{id: ref.Key()}})
-	if err != nil || integer(field(found[0], fieldErasedAt)) == 0 {
+	erasedAt, err := s.lastErasure(ctx, ref)
+	if erasedAt == 0 {
 		return err
 	}
-	erasedAt := integer(field(found[0], fieldErasedAt))
 	if _, err := s.history.DeleteMany(ctx, doc("_id", doc("$gt", chunkID(ref, 0), "$lte", chunkID(ref, erasedAt)))); err != nil {
 		return err
 	}
@@ -104,8 +146,8 @@ func (s *Store) sweep(ctx context.Context, ref inventory.Ref) error {
 }
 
 // sweepIfErased follows a copy of history that no update confirmed: an erasure may have overtaken it.
-func (s *Store) sweepIfErased(g *group) {
-	for _, r := range g.records {
+func (s *Store) sweepIfErased(records ...*record) {
+	for _, r := range records {
 		if ref := r.ref; r.copied.through != 0 {
 			s.running.Go(func() {
 				if err := s.run(s.lifetime, func(ctx context.Context) error { return s.sweep(ctx, ref) }); err != nil && s.lifetime.Err() == nil {

@@ -1,43 +1,88 @@
 package store
 
 import (
+	"encoding/binary"
+	"hash/crc32"
+	"slices"
 	"time"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 
 	"satchel/internal/fault"
 	"satchel/inventory"
 )
 
 // A caller who gets no answer sends the request again, and takes that answer as final. If it is a
-// refusal, the first attempt must not commit afterwards. So a refusal of a request with a key moves
-// the inventory's fence to the time when the request arrived, in a guarded update like any other.
-// An update that is already on its way then no longer matches, and an attempt that is still to be
-// decided finds that it arrived before the fence.
+// refusal, the first attempt must not commit afterwards. So the refusal of a request with a key is
+// added to the inventory's fence, in a guarded update like any other. An update that is already on
+// its way then no longer matches, and an attempt that is still to be decided finds the refusal.
 
-// fenceSlack allows for servers' clocks, and for unrelated requests that pass each other.
-const fenceSlack = 500 * time.Millisecond
+const (
+	// fenceSlack allows for servers' clocks.
+	fenceSlack = 500 * time.Millisecond
+	// Past these, the oldest refusals become one that stands for every key.
+	maxRefusals   = 64
+	maxRefusalAge = time.Minute
+	anyKey        = 0
+)
 
 var errOvertaken = fault.New(fault.Unavailable,
 	"the request was held up, and a later one has been refused meanwhile; retry, with the same idempotencyKey")
 
-// fence is in microseconds since 1970.
-type fence struct{ before, after int64 }
-
-func (f fence) moved() bool { return f.after != f.before }
-
-// move always changes the fence, whatever the clocks say.
-func (f *fence) move(arrived time.Time) { f.after = max(f.after, f.before+1, arrived.UnixMicro()) }
-
-// stops spares a request that has only just arrived, so that a wrong clock cannot lock an inventory.
-func (f fence) stops(arrived time.Time) bool {
-	return arrived.Add(fenceSlack).UnixMicro() < f.after && time.Since(arrived) > fenceSlack
+// refusal has the hash of a request's key, and when it arrived in microseconds since 1970.
+type refusal struct {
+	Key     uint32
+	Arrived int64
 }
 
-// usesFence reports whether a request may be an attempt that its caller will make again.
-func usesFence(request *inventory.Request) bool { return request.Keyed() && !request.Options.DryRun }
+// refusalOf returns what refusing a job would record, or false if its caller cannot make it again.
+func refusalOf(j *job) (refusal, bool) {
+	if !j.request.Keyed() || j.request.Options.DryRun {
+		return refusal{}, false
+	}
+	name := inventory.KeyName(j.request.Actor.Role, *j.request.Options.IdempotencyKey)
+	return refusal{crc32.ChecksumIEEE([]byte(name)) | 1, j.arrived.UnixMicro()}, true
+}
 
-// touching returns modifiers that leave the contents alone, and start an empty document if there is none.
-func touching(modifier string, fields bson.D) bson.D {
-	return doc(modifier, fields, "$setOnInsert", doc(fieldVersion, int64(0), fieldItems, bson.A{}, fieldEntries, bson.A{}, fieldVacant, true))
+// fence is an inventory's latest refusals, oldest first.
+type fence []refusal
+
+// with returns a fence that the inventory has never had, whatever the clocks say.
+func (f fence) with(next refusal) fence {
+	if f != nil {
+		next.Arrived = max(next.Arrived, f[len(f)-1].Arrived+1)
+	}
+	f = append(slices.Clone(f), next)
+	for len(f) > maxRefusals || len(f) > 1 && f[1].Arrived < next.Arrived-maxRefusalAge.Microseconds() {
+		f = f[1:]
+		f[0].Key = anyKey
+	}
+	return f
+}
+
+// stops spares an attempt that has only just arrived, so that a wrong clock cannot lock an inventory.
+func (f fence) stops(attempt refusal) bool {
+	late := attempt.Arrived + fenceSlack.Microseconds()
+	return f != nil && late < time.Now().UnixMicro() && slices.ContainsFunc(f, func(r refusal) bool {
+		return late < r.Arrived && (r.Key == attempt.Key || r.Key == anyKey)
+	})
+}
+
+// encode returns nil for a fence that is stored by its absence.
+func (f fence) encode() any {
+	if f == nil {
+		return nil
+	}
+	stored, _ := binary.Append(nil, binary.BigEndian, f) // A refusal's size is fixed.
+	return stored
+}
+
+func decodeFence(value bsoncore.Value) fence {
+	_, stored, _ := value.BinaryOK()
+	if len(stored) < binary.Size(refusal{}) {
+		return nil
+	}
+	f := make(fence, len(stored)/binary.Size(refusal{}))
+	_, _ = binary.Decode(stored, binary.BigEndian, f) // It was sized to fit.
+	return f
 }

@@ -2,13 +2,26 @@ package store_test
 
 import (
 	"context"
+	"strconv"
 	"testing"
 	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"satchel/inventory"
 )
 
 func sale() *inventory.Request { return keyed("sale", on(ann, spend("sword", 1))) }
+
+func (w *world) refuseOthers(s *server, count int) {
+	var others []func() result
+	for n := range count {
+		others = append(others, w.start(s, keyed(strconv.Itoa(n), on(ann, spend("potion", 1)))))
+	}
+	for _, wait := range others {
+		w.expect("INSUFFICIENT_QUANTITY", wait)
+	}
+}
 
 func TestAbandonedAttemptIsNotDecidedOnLaterState(t *testing.T) {
 	w := newWorld(t)
@@ -34,7 +47,7 @@ func TestStalledAttemptIsStoppedByItsRetrysRefusal(t *testing.T) {
 	first := w.start(a, stalled)
 	read.Wait()
 	w.expect("INSUFFICIENT_QUANTITY", w.start(b, sale()))
-	w.expect("INSUFFICIENT_QUANTITY", w.start(b, keyed("other", on(ann, spend("potion", 1)))))
+	w.refuseOthers(b, 100)
 	w.apply(b, sword())
 	read.Release()
 	w.expect("UNAVAILABLE", first)
@@ -130,4 +143,47 @@ func TestOtherRefusalsWriteNothing(t *testing.T) {
 	w.expect("INSUFFICIENT_QUANTITY", w.start(s, on(ann, spend("sword", 1))))
 	w.expect("PLAYER_NOT_FOUND", w.start(s, keyed("k", on(veteran, grant("sword", 1)))))
 	w.equal("updates", len(s.sent(writes)), 0)
+}
+
+func TestSlowRequestIsNotStoppedByOthersRefusals(t *testing.T) {
+	w := newWorld(t)
+	s, slow := w.server(), keyed("slow", sword())
+	slow.Arrived = time.Now().Add(-time.Second)
+	w.refuseOthers(s, 50)
+	w.apply(s, slow)
+	w.holds(s, ann, 1, 1)
+}
+
+func TestFenceIsBoundedAndSurvivesErasure(t *testing.T) {
+	w := newWorld(t)
+	s, stalled := w.server(), keyed("0", sword())
+	stalled.Arrived = time.Now().Add(-time.Second)
+	w.refuseOthers(s, 200)
+	w.equal("bytes of fence", len(w.document(ann).Fence), 64*12)
+	must(s.ErasePlayer(t.Context(), ann.Player, roomy))
+	w.ok(s.CreatePlayer(t.Context(), ann.Player, nil))
+	w.expect("UNAVAILABLE", w.start(s, stalled))
+}
+
+func TestRetryThatReadsHalfATransactionIsReplayed(t *testing.T) {
+	w := newWorld(t)
+	a, b, inventories := w.server(), w.server(), w.db.Collection("inventories")
+	both := func() *inventory.Request {
+		return keyed("k", across(part(bob, grant("sword", 1)), part(ann, grant("sword", 1))))
+	}
+	put := func(stored bson.Raw) { must(inventories.ReplaceOne(t.Context(), bson.M{"_id": ann.Key()}, stored)) }
+	get := func() bson.Raw { return must(inventories.FindOne(t.Context(), bson.M{"_id": ann.Key()}).Raw()) }
+	w.apply(a, sword())
+	before := get()
+	w.apply(a, both())
+	after := get()
+
+	// A read of two documents is no snapshot. Winding one back for a moment shows it what it can see.
+	put(before)
+	read := b.proxy.HoldAnswer(reads)
+	retry := w.start(b, both())
+	read.Wait()
+	put(after)
+	read.Release()
+	w.expect("replayed", retry)
 }

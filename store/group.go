@@ -7,6 +7,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"satchel/internal/fault"
 	"satchel/inventory"
 )
 
@@ -34,6 +35,7 @@ type record struct {
 	// What was read.
 	stored, vacant bool
 	before, after  *inventory.State
+	fence          fence
 	positions      map[int64]int
 	archived       int64
 	entryBytes     int
@@ -42,12 +44,12 @@ type record struct {
 	// copied is what has been archived since the read, and can leave the document.
 	copied copied
 
-	fence fence
-
 	// What is to be written.
 	commit  int64
 	changes []*inventory.Change
 	entries []bson.Raw
+	// nextFence is nil unless a request with a key is refused.
+	nextFence fence
 }
 
 func groupJobs(jobs []*job) []*group {
@@ -97,7 +99,7 @@ func (g *group) states() inventory.States {
 // plan decides the jobs in order, each on the state that the ones before it leave.
 func (g *group) plan() {
 	for _, r := range g.records {
-		r.commit, r.changes, r.entries, r.fence.after = rand.Int64()|1, nil, nil, r.fence.before //nolint:gosec // distinct is enough
+		r.commit, r.changes, r.entries, r.nextFence = rand.Int64()|1, nil, nil, nil //nolint:gosec // distinct is enough
 	}
 	g.answers, g.trades = g.answers[:0], nil
 	states, merged := g.states(), 0
@@ -125,17 +127,34 @@ func (g *group) decide(j *job, states inventory.States) (inventory.Outcome, erro
 	if j.abandoned.Load() {
 		return inventory.Outcome{}, errUnavailable
 	}
-	// Every attempt that is accepted changes its first inventory, so one fence is enough.
+	// Every attempt that is accepted changes its first inventory, so that one's fence is enough.
 	own := g.record(j.refs[0])
-	fenced := usesFence(j.request) && !own.before.Unknown
-	if fenced && own.fence.stops(j.arrived) {
+	attempt, keyed := refusalOf(j)
+	if keyed && own.newestFence().stops(attempt) {
 		return inventory.Outcome{}, errOvertaken
 	}
 	outcome, err := states.Apply(j.request, g.now)
-	if fenced && err != nil {
-		own.fence.move(j.arrived)
+	if !keyed || err == nil {
+		return outcome, err
+	}
+	fenced := j.request.Parts[:1]
+	if fault.CodeOf(err) == fault.IdempotencyMismatch && j.request.Apart == nil {
+		// The read may have seen half of an earlier attempt's transaction. If so, one of these will miss.
+		fenced = j.request.Parts
+	}
+	for _, part := range fenced {
+		if r := g.record(part.Ref); !r.before.Unknown {
+			r.nextFence = r.newestFence().with(attempt)
+		}
 	}
 	return outcome, err
+}
+
+func (r *record) newestFence() fence {
+	if r.nextFence != nil {
+		return r.nextFence
+	}
+	return r.fence
 }
 
 // mayFollow reports whether a request can be planned on top of what has not committed.
@@ -162,7 +181,7 @@ func (g *group) changed() []*record {
 	return slices.DeleteFunc(slices.Clone(g.records), func(r *record) bool { return !r.dirty() })
 }
 
-func (r *record) dirty() bool { return r.changes != nil || r.fence.moved() }
+func (r *record) dirty() bool { return r.changes != nil || r.nextFence != nil }
 
 // deliver gives the planned answers to their callers.
 func (g *group) deliver() {

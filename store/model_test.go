@@ -35,6 +35,7 @@ func TestGeneratedRequestsMatchTheModel(t *testing.T) {
 				wave, started := make([]*call, c.atOnce), time.Now()
 				for i := range wave {
 					request := g.request()
+					request.Arrived = started
 					wave[i] = &call{request: request, wait: w.start(pick(g, servers...), request)}
 				}
 				for _, c := range wave {

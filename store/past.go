@@ -43,7 +43,7 @@ func (s *Store) readPast(ctx context.Context, ref inventory.Ref, undo *inventory
 		return past, errNotKept(query.After + 1)
 	}
 	past.Version = history.Version
-	bytes := 0
+	bytes, reached := 0, map[inventory.Ref]bool{ref: true}
 	for change, err := range history.Unbroken(ctx) {
 		if err != nil || undo.Time != nil && !change.At.After(*undo.Time) {
 			return past, err
@@ -58,7 +58,10 @@ func (s *Store) readPast(ctx context.Context, ref inventory.Ref, undo *inventory
 			if err != nil {
 				return past, err
 			}
-			changes, bytes = append(changes, linked), bytes+linked.Bytes()
+			changes, bytes, reached[link.Ref] = append(changes, linked), bytes+linked.Bytes(), true
+		}
+		if len(reached) > inventory.MaxInventories {
+			return past, inventory.ErrTooManyInventories
 		}
 		past.Requests, bytes = append(past.Requests, changes), bytes+change.Bytes()
 		if len(past.Requests) > inventory.MaxUndone || bytes > maxPastBytes {

@@ -150,6 +150,7 @@ func TestLostAnswerToACommitIsAppliedOnce(t *testing.T) {
 
 func TestDocumentHeldByATransactionStallsNoOther(t *testing.T) {
 	w := newWorld(t)
+	w.timeout = 20 * time.Second // The test waits out a fifth of it.
 	a, b := w.server(), w.server()
 	w.apply(a, sword())
 	commit := b.proxy.HoldCommand(dbproxy.Command("commitTransaction", ""))

@@ -120,7 +120,7 @@ func (r *record) decode(stored bson.Raw) error {
 		case fieldErasedAt:
 			state.ErasedAt = integer(value)
 		case fieldFence:
-			r.fence.before = integer(value)
+			r.fence = decodeFence(value)
 		case fieldVacant:
 			r.vacant = true
 		default:

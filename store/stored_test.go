@@ -21,6 +21,7 @@ type document struct {
 	EntryBytes int        `bson:"z"`
 	Archived   int64      `bson:"f"`
 	Entries    []bson.Raw `bson:"h"`
+	Fence      []byte     `bson:"r"`
 
 	Counters map[string][2]int64 `bson:"k"`
 }

@@ -48,7 +48,7 @@ func (s *Store) attempt(ctx context.Context, commands func(context.Context) erro
 	}
 	if err := commands(ctx); err != nil {
 		// Even after the deadline: until it is aborted, the transaction holds its documents.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), bulkTimeout)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.bulkTimeout())
 		defer cancel()
 		_ = session.AbortTransaction(ctx) // MongoDB ends one that it never hears of again.
 		return err

@@ -109,16 +109,21 @@ func (r *record) guarded() *mongo.UpdateOneModel {
 	}
 	guard := doc("_id", r.ref.Key(), fieldVersion, r.before.Version)
 	if r.need.Keys != nil {
-		guard = append(guard, bson.E{Key: fieldFence, Value: unlessZero(r.fence.before)})
+		guard = append(guard, bson.E{Key: fieldFence, Value: r.fence.encode()})
 	}
 	return mongo.NewUpdateOneModel().SetFilter(guard)
+}
+
+// touching returns modifiers that leave the contents alone, and start an empty document if there is none.
+func touching(modifier string, fields bson.D) bson.D {
+	return doc(modifier, fields, "$setOnInsert", doc(fieldVersion, int64(0), fieldItems, bson.A{}, fieldEntries, bson.A{}, fieldVacant, true))
 }
 
 // update returns the one atomic update that makes the record's changes and appends their entries.
 func (r *record) update() *mongo.UpdateOneModel {
 	model := r.guarded()
 	if r.changes == nil {
-		return model.SetUpdate(touching("$set", doc(fieldFence, r.fence.after)))
+		return model.SetUpdate(touching("$set", doc(fieldFence, r.nextFence.encode())))
 	}
 	net := r.netChange()
 	if net.removed != nil && len(net.existing)+len(net.added) > len(net.removed) {
@@ -146,7 +151,7 @@ func (r *record) bookkeeping() bson.D {
 	note(fieldExtraCapacity, r.after.ExtraCapacity != r.before.ExtraCapacity, unlessZero(r.after.ExtraCapacity))
 	note(fieldGifts, r.after.Gifts != r.before.Gifts, unlessZero(r.after.Gifts))
 	note(fieldNextExpiry, !r.after.NextExpiry.Equal(r.before.NextExpiry), unlessZero(r.after.NextExpiry))
-	note(fieldFence, r.fence.moved(), r.fence.after)
+	note(fieldFence, r.nextFence != nil, r.nextFence.encode())
 	note(fieldVacant, r.vacant, nil)
 	for _, currency := range differing(r.before.Balances, r.after.Balances) {
 		note(fieldBalances+"."+fieldName(currency), true, unlessZero(r.after.Balances[currency]))

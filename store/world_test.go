@@ -54,6 +54,8 @@ type world struct {
 	*testing.T
 	uri string
 	db  *mongo.Database
+	// timeout is that of the servers started from now on.
+	timeout time.Duration
 }
 
 func newWorld(t *testing.T) *world {
@@ -66,7 +68,7 @@ func worldAt(t *testing.T, uri, database string) *world {
 	t.Helper()
 	client := must(mongo.Connect(options.Client().ApplyURI(uri)))
 	t.Cleanup(func() { _ = client.Disconnect(context.Background()) })
-	return &world{t, uri, client.Database(database)}
+	return &world{t, uri, client.Database(database), time.Minute}
 }
 
 // server is a store with its own proxy and a record of its commands.
@@ -96,7 +98,7 @@ func (w *world) server() *server {
 	}
 	var err error
 	s.Store, err = store.Open(w.Context(), store.Config{
-		URI: s.proxy.URI() + "&appName=" + w.db.Name(), Database: w.db.Name(), Timeout: time.Minute, Monitor: monitor,
+		URI: s.proxy.URI() + "&appName=" + w.db.Name(), Database: w.db.Name(), Timeout: w.timeout, Monitor: monitor,
 	})
 	w.ok(err)
 	w.Cleanup(s.Close)

@@ -3,17 +3,17 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 )
 
-const (
-	// bulkTimeout is short because one document held by a transaction stalls its whole bulk.
-	bulkTimeout = 2 * time.Second
-	resendPause = 50 * time.Millisecond
-)
+const resendPause = 50 * time.Millisecond
+
+// bulkTimeout is short because one document held by a transaction stalls its whole bulk.
+func (s *Store) bulkTimeout() time.Duration { return s.timeout / 5 }
 
 // write is the update of a group that changes one inventory.
 type write struct {
@@ -30,7 +30,7 @@ func (s *Store) writeSingles(groups []*group) {
 		changed := g.changed()[0]
 		writes[i] = write{group: g, record: changed, update: changed.update()}
 	}
-	open, _ := s.send(writes, min(bulkTimeout, s.timeout))
+	open, _ := s.send(writes, s.bulkTimeout())
 	for _, w := range open {
 		s.running.Go(func() { s.resend(w) })
 	}
@@ -98,11 +98,11 @@ func (s *Store) send(writes []write, timeout time.Duration) (open []write, err e
 	return nil, nil
 }
 
-var commitShape = newShape(doc(fieldArchived, 1, entryCommit, withArguments(
+var commitShape = newShape(doc(fieldVersion, 1, fieldFence, 1, fieldArchived, 1, entryCommit, withArguments(
 	mapEach(filter("$"+fieldEntries, op("$eq", "$$this."+entryVersion, "$$a.v")), "e", "$$e."+entryCommit))))
 
 // verify finds out which updates of a bulk matched, now or when sent before, by whose commit id
-// the next version bears. A bulk write reports only totals. One that only moved a fence is planned again.
+// the next version bears. A bulk write reports only totals.
 func (s *Store) verify(writes []write) (open []write, err error) {
 	lookups := make([]lookup, len(writes))
 	for i, w := range writes {
@@ -115,6 +115,11 @@ func (s *Store) verify(writes []write) (open []write, err error) {
 	}
 	for i, w := range writes {
 		r := w.record
+		if r.changes == nil {
+			// A refusal leaves no entry. If anything has happened since, it is decided again.
+			s.settle(w.group, integer(field(docs[i], fieldVersion)) == r.before.Version && slices.Equal(decodeFence(field(docs[i], fieldFence)), r.nextFence))
+			continue
+		}
 		commit := integer(field(field(docs[i], entryCommit).Data, "0"))
 		if version := r.before.Version + 1; version <= integer(field(docs[i], fieldArchived)) {
 			entry, failure := s.archivedEntry(s.lifetime, r.ref, version)
@@ -124,11 +129,15 @@ func (s *Store) verify(writes []write) (open []write, err error) {
 			}
 			commit = integer(field(entry, entryCommit))
 		}
-		if commit == r.commit {
-			s.finish(w.group)
-		} else {
-			s.replan(w.group)
-		}
+		s.settle(w.group, commit == r.commit)
 	}
 	return open, err
+}
+
+func (s *Store) settle(g *group, matched bool) {
+	if matched {
+		s.finish(g)
+	} else {
+		s.replan(g)
+	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // patience is how long a test waits for a command that never comes.
-const patience = 30 * time.Second
+const patience = 2 * time.Minute
 
 // Match picks a command by its body, which lacks the statements of a write.
 type Match func(command bson.Raw) bool

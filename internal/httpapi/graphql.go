@@ -77,12 +77,13 @@ func (g *graphQL) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (g *graphQL) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, noted *exchange) (int, *graphql.Response) {
+	ctx = graphql.StartOperationTrace(ctx) // Before any wait: this is when a change counts as having arrived.
 	caller, err := authenticate(g.Authority, r.Header.Get("Authorization"))
 	if err != nil {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		return refuse(statusError{http.StatusUnauthorized, err})
 	}
-	noted.caller, ctx = caller, graphql.StartOperationTrace(auth.WithCaller(ctx, caller))
+	noted.caller, ctx = caller, auth.WithCaller(ctx, caller)
 	if err := g.admission.consider(caller); err != nil {
 		return refuse(err)
 	}

@@ -54,7 +54,9 @@ func (c *changer) page(ctx context.Context, players []string) error {
 	answers := make([]error, len(refs))
 	var sent sync.WaitGroup
 	for i, ref := range refs {
-		sent.Go(func() { _, answers[i] = c.Store.Apply(ctx, requestFor(c.job, ref, c.operations, c.widened)) })
+		request := requestFor(c.job, ref, c.operations, c.widened)
+		request.Arrived = c.pageBegan
+		sent.Go(func() { _, answers[i] = c.Store.Apply(ctx, request) })
 	}
 	sent.Wait()
 

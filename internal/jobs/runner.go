@@ -38,6 +38,8 @@ type Runner struct {
 
 	stuckAt  place
 	setbacks int
+	// pageBegan is before the last look at the claim, and so before anything that a successor does.
+	pageBegan time.Time
 }
 
 type place struct{ job, after string }
@@ -148,7 +150,7 @@ func (c claimed) work(ctx context.Context) error {
 		return err
 	}
 	for {
-		began := time.Now()
+		c.pageBegan = time.Now()
 		players, err := c.Store.NextJobPlayers(ctx, c.job, work.pageSize())
 		if err != nil {
 			return err
@@ -161,7 +163,7 @@ func (c claimed) work(ctx context.Context) error {
 		}
 		// Resting as long as it worked leaves live traffic at least half. A page that waited out an outage has no such debt.
 		const longestRest = time.Minute
-		if !sleep(ctx, min(time.Since(began), longestRest)) {
+		if !sleep(ctx, min(time.Since(c.pageBegan), longestRest)) {
 			return ctx.Err()
 		}
 	}

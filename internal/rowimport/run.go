@@ -100,7 +100,9 @@ func (m *importer) importPlayers(ctx context.Context, byPlayer map[string][]*Row
 }
 
 func (m *importer) importPlayer(ctx context.Context, id string, rows []*Row) error {
-	if !m.IncludeErased {
+	// The player is read first, or an erasure between the two reads would be missed.
+	player, err := m.Store.Player(ctx, id, store.PlayerFields{})
+	if err == nil && !m.IncludeErased {
 		// Every erasure leaves its version in the mailbox.
 		mailbox, err := m.Store.History(ctx, inventory.Ref{Player: id}.Mailbox(), store.HistoryQuery{})
 		if err != nil {
@@ -111,7 +113,6 @@ func (m *importer) importPlayer(ctx context.Context, id string, rows []*Row) err
 			return nil
 		}
 	}
-	player, err := m.Store.Player(ctx, id, store.PlayerFields{})
 	if err == nil && player == nil {
 		err = m.Store.CreatePlayer(ctx, id, nil)
 	}

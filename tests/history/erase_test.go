@@ -204,3 +204,31 @@ func TestErasureCutShortIsFinishedByTheNext(t *testing.T) {
 	w.do(erasure, victim).OK()
 	equal(t, "what is left", w.remains(w.database()), []string{"inventories bob/bag"})
 }
+
+func TestDelayedErasureSparesThePlayerCreatedAfterIt(t *testing.T) {
+	for name, delayed := range map[string]dbproxy.Match{
+		"inventory": writes, "profile": dbproxy.Command("delete", "players"), "trades": dbproxy.Command("delete", "trades"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			const offer = `{offerTrade: {toPlayerId: %q, want: {prototypes: [{prototypeId: "sword"}]}}}`
+			w.create(victim)
+			w.apply("bob", offer, victim)
+			slow, proxy := w.proxied()
+			hold := proxy.HoldCommand(delayed)
+			answer := later(func() *apitest.Response { return slow.do(erasure, victim) })
+			hold.Cut()
+			equal(t, "the first answer", answer().Code(), fault.Unavailable)
+			w.do(erasure, victim).OK()
+
+			w.create(victim)
+			w.mutate("grantItem", victim+"/mailbox", starterKit).OK()
+			w.apply("bob", offer, victim)
+			db := w.database()
+			before := w.mentions(db, victim)
+			hold.Release()
+			hold.WaitAnswered()
+			equal(t, "what the new player has", w.mentions(db, victim), before)
+		})
+	}
+}
