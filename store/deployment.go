@@ -17,7 +17,12 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 )
 
-const mongoDB7WireLevel = 21
+const (
+	mongoDB7WireLevel = 21
+	// heartbeat must be well within a request's timeout: a command that waits for a server can miss
+	// the driver's news of one, and then sleeps until the next beat.
+	heartbeat = 2 * time.Second
+)
 
 // deployment is one MongoDB: a server, a replica set or a sharded cluster.
 // Its sessions and its cluster times mean nothing to another.
@@ -29,8 +34,8 @@ type deployment struct {
 }
 
 func connect(uri string, monitor *event.CommandMonitor) (*deployment, error) {
-	// These come after the URI so that it cannot weaken them. The committer has its own retries.
-	client, err := mongo.Connect(options.Client().SetAppName("satchel").ApplyURI(uri).
+	// What follows the URI cannot be weakened by it. The committer has its own retries.
+	client, err := mongo.Connect(options.Client().SetAppName("satchel").SetHeartbeatInterval(heartbeat).ApplyURI(uri).
 		SetWriteConcern(writeconcern.Majority()).SetReadConcern(readconcern.Majority()).
 		SetReadPreference(readpref.Primary()).SetRetryWrites(false).SetMonitor(monitor))
 	return &deployment{client: client}, err
