@@ -1,6 +1,7 @@
 package mongod
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"strconv"
@@ -21,5 +22,21 @@ func FreePort(preferred int) (int, error) {
 	if err != nil {
 		return 0, fmt.Errorf("find a port for mongod: %w", err)
 	}
-	return listener.Addr().(*net.TCPAddr).Port, listener.Close() //nolint:forcetypeassert // a TCP listener has a TCP address
+	address := listener.Addr().(*net.TCPAddr) //nolint:forcetypeassert // a TCP listener has a TCP address
+	return address.Port, errors.Join(reserve(listener, address), listener.Close())
+}
+
+// reserve leaves a port in TIME_WAIT. mongod can still bind it, but while mongod loads, the system
+// will not give it to someone who asks for any port.
+func reserve(listener net.Listener, address *net.TCPAddr) error {
+	client, err := net.DialTCP("tcp", nil, address)
+	if err != nil {
+		return err
+	}
+	defer client.Close() //nolint:errcheck // nothing was sent
+	accepted, err := listener.Accept()
+	if err != nil {
+		return err
+	}
+	return accepted.Close() // The side that closes first is the one that waits.
 }
