@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"satchel/internal/httpapi"
-	"satchel/internal/jobs"
 	"satchel/store"
 )
 
@@ -31,14 +30,15 @@ func addressOf(listener net.Listener) string {
 }
 
 // serve answers requests until ctx ends, then finishes those that it has accepted.
-func serve(ctx context.Context, listener net.Listener, config httpapi.Config) error {
+func serve(ctx context.Context, listener net.Listener, config httpapi.Config, meanwhile ...func(context.Context)) error {
 	defer runtime.KeepAlive(collectorHeadroom())
 	var following sync.WaitGroup
 	defer following.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	following.Go(func() { config.Catalogs.Follow(ctx) })
-	following.Go(func() { jobs.Run(ctx, config.Store, config.Catalogs, config.Log) })
+	for _, work := range append(meanwhile, config.Catalogs.Follow) {
+		following.Go(func() { work(ctx) })
+	}
 	api := httpapi.New(config)
 	server := &http.Server{
 		Handler: api, ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),

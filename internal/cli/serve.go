@@ -9,6 +9,7 @@ import (
 
 	"satchel/internal/auth"
 	"satchel/internal/httpapi"
+	"satchel/internal/jobs"
 	"satchel/internal/sample"
 	"satchel/internal/telemetry"
 )
@@ -75,7 +76,7 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 			return err
 		}
 		config.Store, config.Catalogs = b.Store, b.catalogs
-		return serve(ctx, listener, config)
+		return serve(ctx, listener, config, func(ctx context.Context) { jobs.Run(ctx, b.Store, b.catalogs, c.log) })
 	})
 }
 
