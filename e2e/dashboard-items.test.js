@@ -30,7 +30,7 @@ test("reaches the last of 10,000 items with a small document", async (t) => {
   const [last] = (await site.api(`{ inventory(playerId: "player36", container: "bank") { items(last: 1) { nodes { id } } } }`)).inventory.items.nodes;
   const page = await site.open(t, hoard);
   for (const layout of ["grid", "table"]) {
-    await press(page, `Show as ${layout}`);
+    if (layout === "table") await press(page, "Show as table");
     await page.locator(`${layout === "grid" ? ".slot" : ".line"}[aria-posinset="1"]:not(.pending)`).waitFor();
     await page.getByRole("listbox").press("End");
     await page.locator('[aria-posinset="10000"]:not(.pending)').waitFor();

@@ -106,6 +106,7 @@ test("grants, edits, moves and removes items, adjusts a balance, and follows the
   await press(page, "Edit");
   await press(page, "Remove maker");
   await submit(page, "Save", { "Value of health": "100", Reason: "Repair" });
+  await page.locator(".inspector dt", { hasText: "maker" }).waitFor({ state: "detached" });
   await press(page, "Move");
   await submit(page, "Move", { Reason: "Safe keeping" });
   await holds(page, ["3 × Healing Potion, common"]);

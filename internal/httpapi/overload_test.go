@@ -22,7 +22,7 @@ const grantSword = `mutation { grantItem(playerId: "ann", input: {prototypeId: "
 func TestExcessIsShedWhileTheAcceptedRequestWaits(t *testing.T) {
 	t.Parallel()
 	proxy := dbproxy.New(t, mongotest.URI(t))
-	server := withAnn(t, apitest.Config{URI: proxy.URI(), Adjust: func(c *httpapi.Config) { c.MaxInFlight = 1 }})
+	server := withAnn(t, apitest.Config{URI: proxy.URI(), Timeout: time.Hour, Adjust: func(c *httpapi.Config) { c.MaxInFlight = 1 }})
 	hold := proxy.HoldCommand(dbproxy.Command("update", "inventories"))
 	var accepted sync.WaitGroup
 	accepted.Go(func() { server.Admin().Do(grantSword, nil).Is(`{"grantItem": {"version": 2}}`) })

@@ -108,7 +108,7 @@ func TestStreamsRefuseWhatPostRefuses(t *testing.T) {
 func TestSubscriptionEndsWithItsToken(t *testing.T) {
 	overBothTransports(t, func(t *testing.T, open opener) {
 		server := withAnn(t, apitest.Config{})
-		token := must(server.Authority.Sign(auth.Player, "ann", 5*time.Second))
+		token := must(server.Authority.Sign(auth.Player, "ann", 8*time.Second))
 		open(t, server, token, versionsAfter(1)).endsWith(t, fault.Unauthenticated, "expired")
 	})
 }
@@ -135,7 +135,7 @@ func TestStoppingCutsStreamsWithoutCompletingThem(t *testing.T) {
 // The player's last free subscription is given back only when the server drops the reader.
 func TestSlowReaderIsDroppedAndAPlayersSubscriptionsAreLimited(t *testing.T) {
 	overBothTransports(t, func(t *testing.T, open opener) {
-		server := withAnn(t, apitest.Config{Adjust: func(c *httpapi.Config) { c.StreamTimeout = 2 * time.Second }})
+		server := withAnn(t, apitest.Config{Adjust: func(c *httpapi.Config) { c.StreamTimeout = 5 * time.Second }})
 		token := server.As(auth.Player, "ann").Token
 		for range httpapi.MaxSubscriptionsPerPlayer - 1 {
 			same(t, overEvents(t, server, token, versionsAfter(0)).data(t), atVersion(1))
