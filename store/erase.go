@@ -9,6 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"satchel/internal/fault"
 	"satchel/inventory"
 	"satchel/prototypes"
 )
@@ -33,7 +34,8 @@ var emptied = mongo.Pipeline{
 // ErasePlayer destroys a player's profile, inventories, history, keys, trades and job results, and reports
 // whether there was such a player. After an error it must be called again.
 //
-// Each write names what was read before it, so one that is delayed spares a player who is created again.
+// Writes to the profile, inventories and trades name what was read, so a delayed one spares a player
+// who has been created again.
 func (s *Store) ErasePlayer(ctx context.Context, id string, catalog *prototypes.Catalog) (existed bool, err error) {
 	if err := inventory.CheckID("the player id", id); err != nil {
 		return false, err
@@ -77,26 +79,33 @@ func (s *Store) deletePlayer(ctx context.Context, id string) (existed bool, err 
 		return true, err
 	}
 	return true, s.runOn(ctx, s.players, func(ctx context.Context) error {
-		_, err := s.players.DeleteOne(ctx, doc("_id", id, playerCreated, decodePlayer(found[0]).CreatedAt))
+		result, err := s.players.DeleteOne(ctx, doc("_id", id, playerCreated, decodePlayer(found[0]).CreatedAt))
+		if err == nil && result.DeletedCount == 0 {
+			return errErasedMeanwhile
+		}
 		return err
 	})
 }
 
+// errErasedMeanwhile ends an erasure that another has overtaken: the player may since have been created again.
+var errErasedMeanwhile = fault.New(fault.Unavailable, "another erasure of this player came first; send this one again if it is still wanted")
+
 func (s *Store) eraseInventory(ctx context.Context, ref inventory.Ref) error {
-	for {
-		last, err := s.lastErasure(ctx, ref)
-		if err != nil {
-			return err
+	last, err := s.lastErasure(ctx, ref)
+	for now := last; err == nil; now, err = s.lastErasure(ctx, ref) {
+		if now != last {
+			return errErasedMeanwhile
 		}
-		// After another erasure, this fails to match, and so inserts a duplicate.
 		_, err = s.inventories.UpdateOne(ctx, doc("_id", ref.Key(), fieldErasedAt, unlessZero(last)), emptied, options.UpdateOne().SetUpsert(true))
 		if err == nil {
 			return s.sweep(ctx, ref)
 		}
+		// A duplicate key means that the document has just been erased, or just been started.
 		if ignoreDuplicates(err) != nil {
 			return err
 		}
 	}
+	return err
 }
 
 func (s *Store) eraseTrades(ctx context.Context, playerID string) error {

@@ -31,7 +31,7 @@ const (
 	fieldGifts         = "g"
 	fieldNextExpiry    = "x"
 	fieldErasedAt      = "e" // the version at which the player was last erased; nothing before it counts
-	fieldVacant        = "d" // set from an erasure to the next change: the document does not show that its player exists
+	fieldVacant        = "d" // set while nothing has changed, ever or since an erasure: the document does not show that its player exists
 	fieldLock          = "l"
 	fieldFence         = "r" // see fence.go
 )

@@ -119,3 +119,12 @@ func TestManyEditsUnderALongPathFitInOneUpdate(t *testing.T) {
 	}
 	w.holds(s, ann, 4, ones(6)...)
 }
+
+func TestAFilterThatMatchesNothingHidesNoMail(t *testing.T) {
+	w := newWorld(t)
+	s := w.server()
+	w.apply(s, on(ann.Mailbox(), grant("potion", 5)))
+	nothing := &inventory.RemoveItems{Where: &inventory.Filter{Prototype: &inventory.PrototypeFilter{IDs: []string{}}}}
+	w.apply(s, across(part(ann.Mailbox(), nothing), part(ann, &inventory.ClaimMail{})))
+	w.holds(s, ann, 1, 5)
+}

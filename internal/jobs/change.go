@@ -50,12 +50,17 @@ func (c *changer) page(ctx context.Context, players []string) error {
 	if err != nil {
 		return err
 	}
+	// If the claim still holds after this moment, what a successor is refused stops these requests.
+	arrived := time.Now()
+	if err := c.Store.LeaseJob(ctx, c.job, c.Lease); err != nil {
+		return err
+	}
 	// All at once, so that the store batches them.
 	answers := make([]error, len(refs))
 	var sent sync.WaitGroup
 	for i, ref := range refs {
 		request := requestFor(c.job, ref, c.operations, c.widened)
-		request.Arrived = c.pageBegan
+		request.Arrived = arrived
 		sent.Go(func() { _, answers[i] = c.Store.Apply(ctx, request) })
 	}
 	sent.Wait()

@@ -38,8 +38,6 @@ type Runner struct {
 
 	stuckAt  place
 	setbacks int
-	// pageBegan is before the last look at the claim, and so before anything that a successor does.
-	pageBegan time.Time
 }
 
 type place struct{ job, after string }
@@ -150,7 +148,7 @@ func (c claimed) work(ctx context.Context) error {
 		return err
 	}
 	for {
-		c.pageBegan = time.Now()
+		began := time.Now()
 		players, err := c.Store.NextJobPlayers(ctx, c.job, work.pageSize())
 		if err != nil {
 			return err
@@ -163,7 +161,7 @@ func (c claimed) work(ctx context.Context) error {
 		}
 		// Resting as long as it worked leaves live traffic at least half. A page that waited out an outage has no such debt.
 		const longestRest = time.Minute
-		if !sleep(ctx, min(time.Since(c.pageBegan), longestRest)) {
+		if !sleep(ctx, min(time.Since(began), longestRest)) {
 			return ctx.Err()
 		}
 	}

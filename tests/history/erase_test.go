@@ -206,8 +206,13 @@ func TestErasureCutShortIsFinishedByTheNext(t *testing.T) {
 }
 
 func TestDelayedErasureSparesThePlayerCreatedAfterIt(t *testing.T) {
-	for name, delayed := range map[string]dbproxy.Match{
-		"inventory": writes, "profile": dbproxy.Command("delete", "players"), "trades": dbproxy.Command("delete", "trades"),
+	profile, trades := dbproxy.Command("delete", "players"), dbproxy.Command("delete", "trades")
+	for name, c := range map[string]struct {
+		delayed dbproxy.Match
+		cut     bool
+	}{
+		"inventory": {writes, true}, "profile": {profile, true}, "trades": {trades, true},
+		"inventory, still awaited": {writes, false}, "profile, still awaited": {profile, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
@@ -215,10 +220,11 @@ func TestDelayedErasureSparesThePlayerCreatedAfterIt(t *testing.T) {
 			w.create(victim)
 			w.apply("bob", offer, victim)
 			slow, proxy := w.proxied()
-			hold := proxy.HoldCommand(delayed)
+			hold := proxy.HoldCommand(c.delayed)
 			answer := later(func() *apitest.Response { return slow.do(erasure, victim) })
-			hold.Cut()
-			equal(t, "the first answer", answer().Code(), fault.Unavailable)
+			if hold.Wait(); c.cut {
+				hold.Cut()
+			}
 			w.do(erasure, victim).OK()
 
 			w.create(victim)
@@ -228,6 +234,7 @@ func TestDelayedErasureSparesThePlayerCreatedAfterIt(t *testing.T) {
 			before := w.mentions(db, victim)
 			hold.Release()
 			hold.WaitAnswered()
+			equal(t, "the first answer", answer().Code(), fault.Unavailable)
 			equal(t, "what the new player has", w.mentions(db, victim), before)
 		})
 	}
