@@ -144,6 +144,9 @@ func (n *needer) unequippedStock(ids []string, quantity int64) {
 }
 
 func (n *needer) addStock(wanted Stock) {
+	if wanted.PrototypeIDs != nil && len(wanted.PrototypeIDs) == 0 {
+		return // It asks for nothing, and would be taken below for one that asks for any.
+	}
 	for i, stock := range n.Stocks {
 		if stock.Unequipped == wanted.Unequipped && slices.Equal(stock.PrototypeIDs, wanted.PrototypeIDs) {
 			n.Stocks[i].Quantity = min(stock.Quantity+wanted.Quantity, attr.MaxSafeInt)

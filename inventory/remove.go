@@ -113,9 +113,7 @@ func (r *RemoveItems) need(n *needer) {
 	if r.Limit != nil && r.Where.Attributes == nil && r.Where.Equipped == nil {
 		stacks = int64(*r.Limit)
 	}
-	if ids := r.Where.Prototype.StoredIDs(n.catalog); len(ids) > 0 { // A Stock with none is of any prototype.
-		n.addStock(Stock{PrototypeIDs: ids, Quantity: stacks})
-	}
+	n.addStock(Stock{PrototypeIDs: r.Where.Prototype.StoredIDs(n.catalog), Quantity: stacks})
 }
 
 func (r *RemoveItems) apply(d *draft) error {

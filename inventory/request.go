@@ -143,8 +143,8 @@ func Each[T any](r *Request) iter.Seq2[Ref, T] {
 	}
 }
 
-// Keyed reports whether the request has an idempotency key.
-func (r *Request) Keyed() bool { return r.Options.IdempotencyKey != nil }
+// Key returns a prepared request's idempotency key, or the zero Key.
+func (r *Request) Key() Key { return r.key }
 
 // blame says which operation a refusal is about.
 func (r *Request) blame(err error, part, operation int) error {

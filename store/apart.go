@@ -13,9 +13,9 @@ const playersApart = "playersApart"
 
 // checkPlayersHome refuses to look for players where they are not, which would show every one as missing.
 func (s *Store) checkPlayersHome(ctx context.Context) error {
-	recorded, err := s.fetch(ctx, s.meta(), existence, []lookup{{id: playersApart}})
+	recorded, err := s.marked(ctx, playersApart)
 	apart := s.playersHome != s.deployment
-	if err != nil || !apart && recorded[0] == nil {
+	if err != nil || !apart && !recorded {
 		return err
 	}
 	withItems, err := s.holdsAny(ctx, s.db.Collection(s.players.Name()))
@@ -28,14 +28,7 @@ func (s *Store) checkPlayersHome(ctx context.Context) error {
 	case !apart && !withItems:
 		return fmt.Errorf("the database %q keeps its players on another MongoDB: give --players-mongo-uri", s.db.Name())
 	}
-	return s.run(ctx, func(ctx context.Context) (err error) {
-		if apart {
-			_, err = s.meta().InsertOne(ctx, doc("_id", playersApart))
-		} else {
-			_, err = s.meta().DeleteOne(ctx, doc("_id", playersApart)) // They have been copied back.
-		}
-		return ignoreDuplicates(err)
-	})
+	return s.setMark(ctx, playersApart, apart) // If not apart, they have been copied back.
 }
 
 func (s *Store) holdsAny(ctx context.Context, collection *mongo.Collection) (bool, error) {

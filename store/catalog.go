@@ -72,18 +72,10 @@ const filesMarkID = "catalogFiles"
 
 // NoteCatalogOwner records, for [Store.FilesOwnCatalog], where a starting server takes its catalog from.
 func (s *Store) NoteCatalogOwner(ctx context.Context, files bool) error {
-	return s.run(ctx, func(ctx context.Context) (err error) {
-		if files {
-			_, err = s.meta().InsertOne(ctx, doc("_id", filesMarkID))
-		} else {
-			_, err = s.meta().DeleteOne(ctx, doc("_id", filesMarkID))
-		}
-		return ignoreDuplicates(err)
-	})
+	return s.setMark(ctx, filesMarkID, files)
 }
 
 // FilesOwnCatalog reports whether the last server to start ignores what is published.
 func (s *Store) FilesOwnCatalog(ctx context.Context) (bool, error) {
-	marks, err := s.findAll(ctx, s.meta(), doc("_id", filesMarkID), options.Find())
-	return len(marks) > 0, unavailableIfPassing(err)
+	return s.marked(ctx, filesMarkID)
 }

@@ -71,15 +71,15 @@ func (s *Store) ErasePlayer(ctx context.Context, id string, catalog *prototypes.
 // deletePlayer leaves an empty mailbox before it deletes the profile. By that, an erasure that
 // is cut short can be told from a player who never was, even if the player had no inventory.
 func (s *Store) deletePlayer(ctx context.Context, id string) (existed bool, err error) {
-	found, err := s.fetch(ctx, s.players, PlayerFields{CreatedAt: true}.shape(), []lookup{{id: id}})
-	if err != nil || found[0] == nil {
-		return false, unavailableIfPassing(err)
+	player, err := s.Player(ctx, id, PlayerFields{CreatedAt: true})
+	if err != nil || player == nil {
+		return false, err
 	}
 	if err := s.run(ctx, func(ctx context.Context) error { return s.eraseInventory(ctx, inventory.Ref{Player: id}.Mailbox()) }); err != nil {
 		return true, err
 	}
 	return true, s.runOn(ctx, s.players, func(ctx context.Context) error {
-		result, err := s.players.DeleteOne(ctx, doc("_id", id, playerCreated, decodePlayer(found[0]).CreatedAt))
+		result, err := s.players.DeleteOne(ctx, doc("_id", id, playerCreated, player.CreatedAt))
 		if err == nil && result.DeletedCount == 0 {
 			return errErasedMeanwhile
 		}

@@ -9,7 +9,6 @@ import (
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 
 	"satchel/internal/fault"
-	"satchel/inventory"
 )
 
 // A caller who gets no answer sends the request again, and takes that answer as final. If it is a
@@ -37,10 +36,10 @@ type refusal struct {
 
 // refusalOf returns what refusing a job would record, or false if its caller cannot make it again.
 func refusalOf(j *job) (refusal, bool) {
-	if !j.request.Keyed() || j.request.Options.DryRun {
+	name := j.request.Key().Name
+	if name == "" || j.request.Options.DryRun {
 		return refusal{}, false
 	}
-	name := inventory.KeyName(j.request.Actor.Role, *j.request.Options.IdempotencyKey)
 	return refusal{crc32.ChecksumIEEE([]byte(name)) | 1, j.arrived.UnixMicro()}, true
 }
 

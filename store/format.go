@@ -116,19 +116,16 @@ func (s *Store) createCollection(ctx context.Context, collection *mongo.Collecti
 
 // ClaimForDemo marks an empty database as the demo's. It refuses one that holds anyone else's players.
 func (s *Store) ClaimForDemo(ctx context.Context) error {
-	return s.run(ctx, func(ctx context.Context) error {
-		err := s.meta().FindOne(ctx, doc("_id", "demo")).Err()
-		if !errors.Is(err, mongo.ErrNoDocuments) {
-			return err
-		}
-		if taken, err := s.holdsAny(ctx, s.players); err != nil {
-			return err
-		} else if taken {
-			return fmt.Errorf("the database %q has players that the demo did not make", s.db.Name())
-		}
-		_, err = s.meta().InsertOne(ctx, doc("_id", "demo"))
-		return ignoreDuplicates(err)
-	})
+	const markID = "demo"
+	if claimed, err := s.marked(ctx, markID); claimed || err != nil {
+		return err
+	}
+	if taken, err := s.holdsAny(ctx, s.players); err != nil {
+		return unavailableIfPassing(err)
+	} else if taken {
+		return fmt.Errorf("the database %q has players that the demo did not make", s.db.Name())
+	}
+	return s.setMark(ctx, markID, true)
 }
 
 // Replicated reports whether the server has transactions and change streams, which a standalone one lacks.

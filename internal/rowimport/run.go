@@ -102,7 +102,10 @@ func (m *importer) importPlayers(ctx context.Context, byPlayer map[string][]*Row
 func (m *importer) importPlayer(ctx context.Context, id string, rows []*Row) error {
 	// The player is read first, or an erasure between the two reads would be missed.
 	player, err := m.Store.Player(ctx, id, store.PlayerFields{})
-	if err == nil && !m.IncludeErased {
+	if err != nil {
+		return err
+	}
+	if !m.IncludeErased {
 		// Every erasure leaves its version in the mailbox.
 		mailbox, err := m.Store.History(ctx, inventory.Ref{Player: id}.Mailbox(), store.HistoryQuery{})
 		if err != nil {
@@ -113,7 +116,7 @@ func (m *importer) importPlayer(ctx context.Context, id string, rows []*Row) err
 			return nil
 		}
 	}
-	if err == nil && player == nil {
+	if player == nil {
 		err = m.Store.CreatePlayer(ctx, id, nil)
 	}
 	slices.SortStableFunc(rows, func(a, b *Row) int { return cmp.Compare(a.Ref.Container, b.Ref.Container) })
