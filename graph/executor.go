@@ -134,6 +134,7 @@ type ItemSnapshotResolver interface {
 }
 type JobResolver interface {
 	Results(ctx context.Context, obj *store.Job, first *int, after *string) (*JobResultConnection, error)
+	ChangedPlayers(ctx context.Context, obj *store.Job, first *int, after *string) (*PlayerIDConnection, error)
 	Census(ctx context.Context, obj *store.Job) (*store.Census, error)
 }
 type LootTableResolver interface {
@@ -143,7 +144,7 @@ type LootTableResolver interface {
 type MutationResolver interface {
 	CreatePlayer(ctx context.Context, id string, attributes map[string]any) (*model.Player, error)
 	UpdatePlayer(ctx context.Context, id string, input UpdatePlayerInput) (*model.Player, error)
-	ErasePlayer(ctx context.Context, id string) (*bool, error)
+	ErasePlayer(ctx context.Context, id string, idempotencyKey *string) (*bool, error)
 	Apply(ctx context.Context, playerID string, container string, operations []Operation, options *WriteOptions) (*model.Receipt, error)
 	ApplyMany(ctx context.Context, inventories []InventoryOperations, options *WriteOptions) ([]model.Receipt, error)
 	GrantItem(ctx context.Context, playerID string, container string, input inventory.GrantItem, options *WriteOptions) (*model.Receipt, error)
@@ -182,6 +183,7 @@ type MutationResolver interface {
 	StartHoldersJob(ctx context.Context, input HoldersJobInput) (*store.Job, error)
 	StartCensusJob(ctx context.Context) (*store.Job, error)
 	CancelJob(ctx context.Context, id string) (*store.Job, error)
+	ResumeJob(ctx context.Context, id string) (*store.Job, error)
 }
 type OddsResolver interface {
 	Prototype(ctx context.Context, obj *prototypes.Odds) (*model.Written, error)
@@ -204,6 +206,7 @@ type PlayerResolver interface {
 	Attributes(ctx context.Context, obj *model.Player, keys []string) (map[string]any, error)
 	Inventory(ctx context.Context, obj *model.Player, container string, minVersion *int64) (*model.Inventory, error)
 	Inventories(ctx context.Context, obj *model.Player) ([]model.Inventory, error)
+	FormerContainers(ctx context.Context, obj *model.Player) ([]string, error)
 	Mailbox(ctx context.Context, obj *model.Player) (*model.Inventory, error)
 	Trades(ctx context.Context, obj *model.Player, status *inventory.TradeStatus, direction *TradeDirection, first *int, after *string) (*TradeConnection, error)
 	PurchasesLeft(ctx context.Context, obj *model.Player, shopID string, prototypeID string) (*int64, error)
@@ -242,6 +245,7 @@ type PrototypeTotalResolver interface {
 type QueryResolver interface {
 	Player(ctx context.Context, id string) (*model.Player, error)
 	Players(ctx context.Context, prefix *string, first *int, after *string) (*PlayerConnection, error)
+	PlayerCount(ctx context.Context) (int64, error)
 	Inventory(ctx context.Context, playerID string, container string, minVersion *int64) (*model.Inventory, error)
 	Prototype(ctx context.Context, id string) (*model.Written, error)
 	Prototypes(ctx context.Context, where *inventory.PrototypeFilter, orderBy *PrototypeOrder, first *int, after *string) (*model.Written, error)
@@ -454,6 +458,8 @@ type Query {
   player(id: ID!): Player
   "Players in order of id, 50 to a page unless told and 1,000 at most. ` + "`" + `prefix` + "`" + ` keeps the ids that start with it."
   players(prefix: String, first: Int, after: String): PlayerConnection!
+  "How many players there are. Not for players."
+  playerCount: SafeInt!
   """
   One container of one player. Null for an unknown player, and empty for one who holds nothing.
   Where servers read from secondaries, give your last receipt's version as ` + "`" + `minVersion` + "`" + ` to see that change.
@@ -521,6 +527,8 @@ type Player {
   inventory(container: ID! = "bag", minVersion: SafeInt): Inventory!
   "One inventory for each container that the catalog declares."
   inventories: [Inventory!]!
+  "The containers that this player has used and that have left the catalog. Staff can read and empty them. Empty for a player's token."
+  formerContainers: [ID!]!
   "Where rewards that did not fit, and other players' gifts, wait to be claimed. It is the container ` + "`" + `mailbox` + "`" + `."
   mailbox: Inventory!
   "The trades that the player has offered or been offered, newest first."
@@ -1273,8 +1281,11 @@ type Mutation {
   createPlayer(id: ID!, attributes: JSON): Player
   "Edits a player's attributes."
   updatePlayer(id: ID!, input: UpdatePlayerInput!): Player
-  "Destroys a player's profile, inventories, history, keys and trades, for good. False if there was no such player."
-  erasePlayer(id: ID!): Boolean
+  """
+  Destroys a player's profile, inventories, history, keys and trades, for good. False if there was no such player.
+  With an ` + "`" + `idempotencyKey` + "`" + ` it happens once: a repeat spares a player who has been created again.
+  """
+  erasePlayer(id: ID!, idempotencyKey: String): Boolean
 
   "All operations, in order, or none."
   apply(playerId: ID!, container: ID! = "bag", operations: [Operation!]!, options: WriteOptions): Receipt
@@ -1367,6 +1378,8 @@ type Mutation {
   startCensusJob: Job
   "Stops a job after the page of players in hand, and undoes nothing. A finished job stays as it is. For servers and admins."
   cancelJob(id: ID!): Job
+  "Carries on with a failed or cancelled job, and changes no one twice. For servers and admins."
+  resumeJob(id: ID!): Job
 }
 
 "Live updates, over WebSocket (graphql-transport-ws) or server-sent events."
@@ -1582,8 +1595,10 @@ input UpdateItemInput {
 
 "The input of ` + "`" + `removeItems` + "`" + `."
 input RemoveItemsInput {
-  "Which items. An empty filter matches all."
+  "Which items."
   where: ItemFilter!
+  "Says that a filter with no condition is meant. Without it, such a filter is INVALID_INPUT."
+  all: Boolean
   "Removes at most this many stacks, oldest first."
   limit: Int
 }
@@ -1594,6 +1609,8 @@ input ReplacePrototypeInput {
   fromPrototypeId: ID!
   "What they become."
   toPrototypeId: ID!
+  "Replaces at most this many stacks, for when all of them would be too large a change."
+  limit: Int
 }
 
 "The input of ` + "`" + `adjustBalance` + "`" + `."
@@ -1850,8 +1867,18 @@ type Job {
   problem: String
   "Each inventory that could not be served, or each that holds the prototype, in order of player. 50 to a page unless told and 1,000 at most."
   results(first: Int, after: String): JobResultConnection!
+  "The players that it has changed, in order of id. 50 to a page unless told and 1,000 at most."
+  changedPlayers(first: Int, after: String): PlayerIdConnection!
   "Null unless this is a CENSUS that is DONE."
   census: Census
+}
+
+"A page of players' ids."
+type PlayerIdConnection {
+  "The page's ids."
+  nodes: [ID!]!
+  "Where the page lies."
+  pageInfo: PageInfo!
 }
 
 "A page of jobs."
@@ -2381,6 +2408,8 @@ func (ec *executionContext) childFields_Job(ctx context.Context, field graphql.C
 		return ec.fieldContext_Job_problem(ctx, field)
 	case "results":
 		return ec.fieldContext_Job_results(ctx, field)
+	case "changedPlayers":
+		return ec.fieldContext_Job_changedPlayers(ctx, field)
 	case "census":
 		return ec.fieldContext_Job_census(ctx, field)
 	}
@@ -2529,6 +2558,8 @@ func (ec *executionContext) childFields_Player(ctx context.Context, field graphq
 		return ec.fieldContext_Player_inventory(ctx, field)
 	case "inventories":
 		return ec.fieldContext_Player_inventories(ctx, field)
+	case "formerContainers":
+		return ec.fieldContext_Player_formerContainers(ctx, field)
 	case "mailbox":
 		return ec.fieldContext_Player_mailbox(ctx, field)
 	case "trades":
@@ -2547,6 +2578,16 @@ func (ec *executionContext) childFields_PlayerConnection(ctx context.Context, fi
 		return ec.fieldContext_PlayerConnection_pageInfo(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PlayerConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_PlayerIdConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_PlayerIdConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_PlayerIdConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PlayerIdConnection", field.Name)
 }
 
 func (ec *executionContext) childFields_Prototype(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3235,6 +3276,28 @@ func (ec *executionContext) field_Item_string_args(ctx context.Context, rawArgs 
 	return args, nil
 }
 
+func (ec *executionContext) field_Job_changedPlayers_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Job_results_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -3736,6 +3799,14 @@ func (ec *executionContext) field_Mutation_erasePlayer_args(ctx context.Context,
 		return nil, err
 	}
 	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "idempotencyKey",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["idempotencyKey"] = arg1
 	return args, nil
 }
 
@@ -4162,6 +4233,20 @@ func (ec *executionContext) field_Mutation_restore_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["options"] = arg4
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_resumeJob_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
 	return args, nil
 }
 
@@ -9111,6 +9196,50 @@ func (ec *executionContext) fieldContext_Job_results(ctx context.Context, field 
 	return fc, nil
 }
 
+func (ec *executionContext) _Job_changedPlayers(ctx context.Context, field graphql.CollectedField, obj *store.Job) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Job_changedPlayers(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Job().ChangedPlayers(ctx, obj, fc.Args["first"].(*int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *PlayerIDConnection) graphql.Marshaler {
+			return ec.marshalNPlayerIdConnection2ᚖsatchelᚋgraphᚐPlayerIDConnection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Job_changedPlayers(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Job",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PlayerIdConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Job_changedPlayers_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Job_census(ctx context.Context, field graphql.CollectedField, obj *store.Job) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -9631,7 +9760,7 @@ func (ec *executionContext) _Mutation_erasePlayer(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().ErasePlayer(ctx, fc.Args["id"].(string))
+			return ec.Resolvers.Mutation().ErasePlayer(ctx, fc.Args["id"].(string), fc.Args["idempotencyKey"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *bool) graphql.Marshaler {
@@ -11325,6 +11454,50 @@ func (ec *executionContext) fieldContext_Mutation_cancelJob(ctx context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_resumeJob(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_resumeJob(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().ResumeJob(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *store.Job) graphql.Marshaler {
+			return ec.marshalOJob2ᚖsatchelᚋstoreᚐJob(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_resumeJob(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Job(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_resumeJob_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Odds_prototype(ctx context.Context, field graphql.CollectedField, obj *prototypes.Odds) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12068,6 +12241,29 @@ func (ec *executionContext) fieldContext_Player_inventories(_ context.Context, f
 	return fc, nil
 }
 
+func (ec *executionContext) _Player_formerContainers(ctx context.Context, field graphql.CollectedField, obj *model.Player) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Player_formerContainers(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Player().FormerContainers(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNID2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Player_formerContainers(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Player", field, true, true, "ID")
+}
+
 func (ec *executionContext) _Player_mailbox(ctx context.Context, field graphql.CollectedField, obj *model.Player) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -12242,6 +12438,61 @@ func (ec *executionContext) _PlayerConnection_pageInfo(ctx context.Context, fiel
 func (ec *executionContext) fieldContext_PlayerConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "PlayerConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _PlayerIdConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *PlayerIDConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PlayerIdConnection_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNID2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PlayerIdConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PlayerIdConnection", field, false, false, "ID")
+}
+
+func (ec *executionContext) _PlayerIdConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *PlayerIDConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PlayerIdConnection_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2ᚖsatchelᚋgraphᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PlayerIdConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "PlayerIdConnection",
 		Field:      field,
 		IsMethod:   false,
 		IsResolver: false,
@@ -13199,6 +13450,29 @@ func (ec *executionContext) fieldContext_Query_players(ctx context.Context, fiel
 		return fc, err
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Query_playerCount(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_playerCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().PlayerCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNSafeInt2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_playerCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Query", field, true, true, "SafeInt")
 }
 
 func (ec *executionContext) _Query_inventory(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -18328,7 +18602,7 @@ func (ec *executionContext) unmarshalInputRemoveItemsInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"where", "limit"}
+	fieldsInOrder := [...]string{"where", "all", "limit"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -18342,6 +18616,13 @@ func (ec *executionContext) unmarshalInputRemoveItemsInput(ctx context.Context, 
 				return it, err
 			}
 			it.Where = data
+		case "all":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("all"))
+			data, err := ec.unmarshalOBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.All = data
 		case "limit":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("limit"))
 			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
@@ -18440,7 +18721,7 @@ func (ec *executionContext) unmarshalInputReplacePrototypeInput(ctx context.Cont
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"fromPrototypeId", "toPrototypeId"}
+	fieldsInOrder := [...]string{"fromPrototypeId", "toPrototypeId", "limit"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -18461,6 +18742,13 @@ func (ec *executionContext) unmarshalInputReplacePrototypeInput(ctx context.Cont
 				return it, err
 			}
 			it.ToPrototypeID = data
+		case "limit":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("limit"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Limit = data
 		}
 	}
 	return it, nil
@@ -20487,6 +20775,12 @@ func (ec *executionContext) _Job(ctx context.Context, sel ast.SelectionSet, obj 
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Job_results(ctx, field, obj)
 				})
+		case "changedPlayers":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Job_changedPlayers(ctx, field, obj)
+				})
 		case "census":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -21005,6 +21299,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "resumeJob":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_resumeJob(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -21325,6 +21626,12 @@ func (ec *executionContext) _Player(ctx context.Context, sel ast.SelectionSet, o
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Player_inventories(ctx, field, obj)
 				})
+		case "formerContainers":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Player_formerContainers(ctx, field, obj)
+				})
 		case "mailbox":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -21378,6 +21685,44 @@ func (ec *executionContext) _PlayerConnection(ctx context.Context, sel ast.Selec
 			}
 		case "pageInfo":
 			out.Values[i] = ec._PlayerConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var playerIdConnectionImplementors = []string{"PlayerIdConnection"}
+
+func (ec *executionContext) _PlayerIdConnection(ctx context.Context, sel ast.SelectionSet, obj *PlayerIDConnection) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, playerIdConnectionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("PlayerIdConnection")
+		case "nodes":
+			out.Values[i] = ec._PlayerIdConnection_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pageInfo":
+			out.Values[i] = ec._PlayerIdConnection_pageInfo(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -21741,6 +22086,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_players(ctx, field)
+				})
+		case "playerCount":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_playerCount(ctx, field)
 				})
 		case "inventory":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -23690,6 +24041,14 @@ func (ec *executionContext) marshalNPlayerConnection2ᚖsatchelᚋgraphᚐPlayer
 		return graphql.Null
 	}
 	return ec._PlayerConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNPlayerIdConnection2ᚖsatchelᚋgraphᚐPlayerIDConnection(ctx context.Context, sel ast.SelectionSet, v *PlayerIDConnection) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "PlayerIdConnection!")
+		return graphql.Null
+	}
+	return ec._PlayerIdConnection(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNPrototype2satchelᚋresolversᚋmodelᚐWritten(ctx context.Context, sel ast.SelectionSet, v model.Written) graphql.Marshaler {

@@ -206,6 +206,14 @@ type PlayerConnection struct {
 	PageInfo *PageInfo `json:"pageInfo"`
 }
 
+// A page of players' ids.
+type PlayerIDConnection struct {
+	// The page's ids.
+	Nodes []string `json:"nodes"`
+	// Where the page lies.
+	PageInfo *PageInfo `json:"pageInfo"`
+}
+
 // A prototype's fields. Those left out stay as they are, or take their defaults; null clears one.
 type PrototypeInput struct {
 	// The default name.

@@ -89,6 +89,7 @@ func (d *draft) errQuantity(label string, needed, held int64) error {
 // RemoveItems destroys every item that matches, as at the end of a season. It may find none.
 type RemoveItems struct {
 	Where *Filter `json:"where"`
+	All   bool    `json:"all,omitzero"`
 	// Limit bounds the stacks removed, oldest first, for when all would be too large a change.
 	Limit *int `json:"limit,omitzero"`
 }

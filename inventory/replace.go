@@ -11,6 +11,7 @@ import (
 type ReplacePrototype struct {
 	FromPrototypeID string `json:"fromPrototypeId"`
 	ToPrototypeID   string `json:"toPrototypeId"`
+	Limit           *int   `json:"limit,omitzero"`
 }
 
 // Name implements [Operation].

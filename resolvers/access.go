@@ -35,12 +35,13 @@ var access = func() map[string]rule {
 		}
 	}
 	allow("Query", anyone, "__schema", "__type", "viewer", "prototype", "prototypes", "catalog", "shops", "shop", "recipes", "bundles", "bundle")
-	allow("Query", staff, "players", "itemTrail", "catalogStatus", "catalogRevisions", "catalogDifference", "jobs", "job", "exportPlayer")
+	allow("Query", staff, "players", "playerCount", "itemTrail",
+		"catalogStatus", "catalogRevisions", "catalogDifference", "jobs", "job", "exportPlayer")
 	allow("Mutation", changesInventory, "apply", "revertChange", "restore", "grantItem", "updateItem", "replacePrototype",
 		"adjustBalance", "setBalance", "reclaimBalance", "adjustCapacity")
 	allow("Mutation", changesInventory, slices.Collect(maps.Keys(playerActions))...)
 	allow("Mutation", roles(auth.Server), "updatePlayer", "applyMany",
-		"startApplyJob", "startReplaceJob", "startHoldersJob", "startCensusJob", "cancelJob")
+		"startApplyJob", "startReplaceJob", "startHoldersJob", "startCensusJob", "cancelJob", "resumeJob")
 	allow("Mutation", roles(), "erasePlayer", "createPrototype", "updatePrototype", "retirePrototype", "publishCatalog", "rollbackCatalog")
 	return rules
 }()

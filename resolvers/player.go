@@ -185,6 +185,14 @@ func (r playerResolver) Inventories(ctx context.Context, player *model.Player) (
 	return loaded[0], nil
 }
 
+func (r playerResolver) FormerContainers(ctx context.Context, player *model.Player) ([]string, error) {
+	if isPlayer(ctx) {
+		return nil, nil
+	}
+	used, err := r.store.Containers(ctx, player.ID)
+	return keep(used, func(id string) bool { return inventory.CheckContainer(catalogOf(ctx), id) != nil }), err
+}
+
 func (r mutationResolver) CreatePlayer(ctx context.Context, id string, attributes attr.Map) (*model.Player, error) {
 	if err := r.store.CreatePlayer(ctx, id, attributes); err != nil {
 		return nil, err
@@ -200,11 +208,6 @@ func (r mutationResolver) UpdatePlayer(ctx context.Context, id string, input gra
 		return nil, err
 	}
 	return r.loadChangedPlayer(ctx, id)
-}
-
-func (r mutationResolver) ErasePlayer(ctx context.Context, id string) (*bool, error) {
-	existed, err := r.store.ErasePlayer(ctx, id, catalogOf(ctx))
-	return &existed, err
 }
 
 func (queryResolver) Viewer(ctx context.Context) (*graph.Viewer, error) {
