@@ -194,7 +194,12 @@ func (t *tableReader) textList(in *column, at cell) []string {
 
 func (t *tableReader) setAttributes(records []Prototype, u use) (outcome string) {
 	path := attributePath(u.name)
+	dotted := strings.Join(path, ".")
 	kind := t.typeOf(u.column)
+	t.attributeHeadings[dotted] = u.heading
+	if u.declared == typeText {
+		t.declaredText[dotted] = true
+	}
 	for _, at := range u.cells {
 		value, ok := t.value(u.column, at, kind)
 		if !ok {
@@ -205,11 +210,11 @@ func (t *tableReader) setAttributes(records []Prototype, u use) (outcome string)
 			p.Attributes = attr.Map{}
 		}
 		if !setPath(p.Attributes, path, value) {
-			t.refuseCell(u.column, at, "another column also sets the attribute %s, or a part of it", strings.Join(path, "."))
+			t.refuseCell(u.column, at, "another column also sets the attribute %s, or a part of it", dotted)
 		}
 	}
-	if outcome = "attribute"; strings.Join(path, ".") != u.heading {
-		outcome += " " + strings.Join(path, ".")
+	if outcome = "attribute"; dotted != u.heading {
+		outcome += " " + dotted
 	}
 	return outcome + " (" + describeType(u.column, kind) + ")"
 }

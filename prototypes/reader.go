@@ -25,7 +25,11 @@ type tableReader struct {
 	firstIndex int
 	// headings holds the column that each field came from.
 	headings map[field]string
-	numbers  numberStyle
+	// attributeHeadings holds the column that each attribute came from, by the attribute's dotted path.
+	attributeHeadings map[string]string
+	// declaredText holds the dotted paths of the attributes that the file or `sources` states to be text.
+	declaredText map[string]bool
+	numbers      numberStyle
 }
 
 // column holds the cells under one heading that are not empty.
@@ -48,6 +52,7 @@ func (l *loader) newReader(file string, from *source) *tableReader {
 	reader := &tableReader{
 		loader: l, file: file, source: from, reading: Reading{File: file}, firstIndex: len(l.all),
 		headings: map[field]string{}, numbers: numberStyle{mark: table.DecimalPoint, ungrouped: true},
+		attributeHeadings: map[string]string{}, declaredText: map[string]bool{},
 	}
 	l.readers = append(l.readers, reader)
 	return reader
