@@ -28,9 +28,7 @@ func Run(path string, asJSON bool, stdout, stderr io.Writer) error {
 		return err
 	}
 	var report bytes.Buffer
-	for _, reading := range readings {
-		writeReading(&report, reading)
-	}
+	report.WriteString(Describe(readings))
 	if !refused {
 		for _, warning := range catalog.Warnings() {
 			fmt.Fprintf(&report, "Warning: %s\n", warning)
@@ -56,6 +54,15 @@ func Run(path string, asJSON bool, stdout, stderr io.Writer) error {
 		return writeJSON(stdout, catalog)
 	}
 	return nil
+}
+
+// Describe says in words how each file was read, and what was skipped.
+func Describe(readings []prototypes.Reading) string {
+	var text bytes.Buffer
+	for _, reading := range readings {
+		writeReading(&text, reading)
+	}
+	return text.String()
 }
 
 func writeReading(out *bytes.Buffer, reading prototypes.Reading) {
