@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"satchel/internal/auth"
-	"satchel/internal/livecatalog"
 	"satchel/internal/rowimport"
 	"satchel/inventory"
 	"satchel/prototypes"
@@ -103,11 +102,11 @@ func (i *importCommand) importRows(ctx context.Context, c console, file *os.File
 	}
 	c.printf("Columns:\n  %s\n", strings.Join(rows.Columns(), "\n  "))
 	if i.DryRun && i.Data.Catalog != "" {
-		files, err := livecatalog.OpenFiles(i.Data.Catalog, c.log)
+		catalog, err := prototypes.Load(i.Data.Catalog)
 		if err != nil {
 			return err
 		}
-		return checkRows(ctx, c, rows, files.Current())
+		return checkRows(ctx, c, rows, catalog)
 	}
 	return i.Data.ruled().with(ctx, c, func(b *backend) error {
 		if i.DryRun {
