@@ -27,6 +27,7 @@ type CheckedDump struct {
 	file io.ReadSeeker
 	// digest tells it from every other dump.
 	digest string
+	format storedFormat
 }
 
 // CheckDump reads a dump to its end, and refuses one that is cut off, damaged or of a newer format.
@@ -60,6 +61,7 @@ func readDump(file io.ReadSeeker, visit func(collection string, document bson.Ra
 	lines, digest := bufio.NewScanner(asText(file)), sha256.New()
 	lines.Buffer(make([]byte, 1<<20), maxDumpLine)
 	counts, closed := Counts{}, false
+	var format storedFormat
 	for number := 1; lines.Scan(); number++ {
 		digest.Write(lines.Bytes())
 		var line dumpLine
@@ -68,7 +70,7 @@ func readDump(file io.ReadSeeker, visit func(collection string, document bson.Ra
 		case closed:
 			return nil, fmt.Errorf("line %d follows the export's closing line", number)
 		case number == 1 && line.Format > FormatVersion:
-			return nil, fmt.Errorf("the export has format %d and this Satchel knows only up to %d: upgrade Satchel", line.Format, FormatVersion)
+			return nil, storedFormat{Version: line.Format}.check("the export")
 		case number == 1 && line.Format < 1:
 			return nil, errors.New("the first line is not the header that `satchel export` writes")
 		case err != nil:
@@ -80,6 +82,9 @@ func readDump(file io.ReadSeeker, visit func(collection string, document bson.Ra
 			}
 		default:
 			document, err := line.decode()
+			if err == nil && line.Collection == metaName && keyIn(document) == formatID {
+				err = bson.Unmarshal(document, &format)
+			}
 			if err != nil {
 				return nil, fmt.Errorf("line %d is damaged: %w", number, err)
 			}
@@ -95,7 +100,7 @@ func readDump(file io.ReadSeeker, visit func(collection string, document bson.Ra
 	if !closed {
 		return nil, errors.New("the export is cut off: its closing line is missing")
 	}
-	return &CheckedDump{counts, file, hex.EncodeToString(digest.Sum(nil))}, nil
+	return &CheckedDump{counts, file, hex.EncodeToString(digest.Sum(nil)), format}, format.check("the export")
 }
 
 func (l *dumpLine) decode() (document bson.Raw, err error) {

@@ -35,7 +35,7 @@ func (s *Store) restoreMark(ctx context.Context) (mark *restoreMark, err error) 
 	return mark, err
 }
 
-// Restore fills an empty database from a dump, or finishes doing so after an interruption.
+// Restore fills an empty database from a dump, or finishes doing so after an interruption, and migrates it.
 // It reports false, and writes nothing, if that has been done before. Progress may be nil.
 func (s *Store) Restore(ctx context.Context, dump *CheckedDump, progress func(documents int)) (restored bool, err error) {
 	mark, err := s.restoreMark(ctx)
@@ -60,14 +60,26 @@ func (s *Store) Restore(ctx context.Context, dump *CheckedDump, progress func(do
 	if err := s.holdsNoMoreThan(ctx, dump.Counts); err != nil {
 		return false, err
 	}
-	_, err = s.meta().UpdateByID(ctx, restoreMarkID, doc("$set", doc("done", true)))
+	// From here on, whoever opens the database finishes the migrations that the export has not had.
+	if err := s.updateFormat(ctx, "$set", "migrated", dump.format.Migrated); err != nil {
+		return false, err
+	}
+	if _, err := s.meta().UpdateByID(ctx, restoreMarkID, doc("$set", doc("done", true))); err != nil {
+		return false, err
+	}
+	err = s.migrate(ctx)
 	return err == nil, err
+}
+
+func (s *Store) importing(ctx context.Context) (bool, error) {
+	unfinished, err := s.findAll(ctx, s.meta(), doc("_id", restoreMarkID, "done", false), options.Find())
+	return len(unfinished) > 0, err
 }
 
 // CheckImported refuses a database that an import has begun to fill and not finished.
 func (s *Store) CheckImported(ctx context.Context) error {
-	unfinished, err := s.findAll(ctx, s.meta(), doc("_id", restoreMarkID, "done", false), options.Find())
-	if len(unfinished) > 0 {
+	importing, err := s.importing(ctx)
+	if importing {
 		return fmt.Errorf("an import into the database %q has not finished: run it again first", s.db.Name())
 	}
 	return err

@@ -47,7 +47,7 @@ func encodeEntry(change *inventory.Change, commit int64, origin *inventory.Origi
 	out = bsoncore.AppendTimeElement(out, entryTime, change.At)
 	out = appendText(out, entryActor, change.Actor.ID)
 	out = appendText(out, entryRole, change.Actor.Role)
-	out = appendText(out, entryReason, change.Reason)
+	out = appendText(out, entryReason, storedReason(change))
 	out = appendList(out, entryOperations, change.Operations, bsoncore.AppendStringElement)
 	out = appendInt(out, entryCount, int64(change.Count))
 	out = appendList(out, entryItems, change.Items, func(out []byte, key string, item inventory.ItemChange) []byte {
@@ -79,6 +79,15 @@ func encodeEntry(change *inventory.Change, commit int64, origin *inventory.Origi
 		}
 	}
 	return finish(out, start)
+}
+
+// storedReason keeps a player's words out of other players' history, where erasing the player would not reach them.
+// Anyone else's reason is the operator's record of each inventory that it changed.
+func storedReason(change *inventory.Change) string {
+	if change.Actor.Role == inventory.PlayerRole && change.Actor.ID != change.Ref.Player {
+		return ""
+	}
+	return change.Reason
 }
 
 // appendText appends a string unless it is empty.

@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"strings"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 )
 
 // FormatVersion is the stored format that this code reads and writes; docs/architecture.md describes it.
-const FormatVersion = 1
+const FormatVersion = 2
 
 // The fields of an inventory document.
 const (
@@ -59,10 +58,8 @@ func (s *Store) prepare(ctx context.Context, mustExist bool) error {
 		}
 	}
 
-	var format struct {
-		Version int `bson:"v"`
-	}
-	err := s.meta().FindOne(ctx, doc("_id", "format")).Decode(&format)
+	var format storedFormat
+	err := s.meta().FindOne(ctx, doc("_id", formatID)).Decode(&format)
 	switch {
 	case errors.Is(err, mongo.ErrNoDocuments) && mustExist:
 		return ErrNoDatabase
@@ -70,14 +67,13 @@ func (s *Store) prepare(ctx context.Context, mustExist bool) error {
 		return s.create(ctx)
 	case err != nil:
 		return fmt.Errorf("read the database's format: %w", err)
-	case format.Version > FormatVersion:
-		return fmt.Errorf("the database %q has format %d and this Satchel knows only up to %d: upgrade Satchel",
-			s.db.Name(), format.Version, FormatVersion)
 	}
-	return nil
+	return format.check(fmt.Sprintf("the database %q", s.db.Name()))
 }
 
-func (s *Store) meta() *mongo.Collection { return s.db.Collection("meta") }
+const metaName = "meta"
+
+func (s *Store) meta() *mongo.Collection { return s.db.Collection(metaName) }
 
 // create records the format last, so that a start that was cut short is done again.
 func (s *Store) create(ctx context.Context) error {
@@ -93,8 +89,7 @@ func (s *Store) create(ctx context.Context) error {
 			return fmt.Errorf("create the indexes of %s: %w", collection.Name(), err)
 		}
 	}
-	_, err = s.meta().InsertOne(ctx, bson.M{"_id": "format", "v": FormatVersion})
-	if err != nil && !mongo.IsDuplicateKeyError(err) {
+	if err := s.insertMissing(ctx, s.meta(), []any{doc("_id", formatID, "v", FormatVersion)}); err != nil {
 		return fmt.Errorf("record the database's format: %w", err)
 	}
 	return nil

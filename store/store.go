@@ -64,7 +64,7 @@ type Store struct {
 	watchers watchers
 }
 
-// Open connects to MongoDB and prepares the database, creating it if it is new.
+// Open connects to MongoDB and prepares the database, creating it if it is new and migrating it if it is old.
 func Open(ctx context.Context, config Config) (*Store, error) {
 	if config.Timeout == 0 {
 		config.Timeout = DefaultTimeout
@@ -94,6 +94,10 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		return nil, err
 	}
 	if err := s.checkPlayersHome(ctx); err != nil {
+		s.Close()
+		return nil, err
+	}
+	if err := s.migrate(ctx); err != nil {
 		s.Close()
 		return nil, err
 	}

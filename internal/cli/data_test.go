@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -27,8 +26,7 @@ import (
 
 // Tests that export do not run in parallel: an export changes a setting of the shared server.
 
-var updateDump = flag.Bool("update", false, "rewrite the dump in testdata, and what the API reads from it")
-
+// storedDump is an export by the release that had format 1. It is never written again.
 func storedDump(t *testing.T) string {
 	t.Helper()
 	text, err := os.ReadFile("testdata/format1.jsonl")
@@ -46,13 +44,6 @@ func restoredSite(t *testing.T) *site {
 
 func TestFormat1StaysReadable(t *testing.T) {
 	const answerFile = "testdata/format1.answer.json"
-	if *updateDump {
-		played := newSite(t).playScenario()
-		answer, err := json.Marshal(played.api.Admin().Do(scenarioQuery, nil).OK().Data)
-		succeed(t, err)
-		succeed(t, os.WriteFile(answerFile, append(answer, '\n'), 0o644))
-		succeed(t, os.WriteFile("testdata/format1.jsonl", []byte(played.run("export")), 0o644))
-	}
 	s := restoredSite(t)
 	answer, err := os.ReadFile(answerFile)
 	succeed(t, err)
@@ -157,7 +148,7 @@ func TestInterruptedImportResumes(t *testing.T) {
 	succeed(t, err)
 	equal(t, len(left), 0)
 	s.run("import", "dump.jsonl")
-	equal(t, s.run("export"), storedDump(t))
+	equal(t, s.run("export"), restoredSite(t).run("export"))
 
 	s = interruptedSite(t)
 	_, err = s.raw.Collection("inventories").UpdateMany(t.Context(), bson.M{}, bson.M{"$inc": bson.M{"v": 1}})
@@ -173,7 +164,7 @@ func TestDamagedDumpsWriteNothing(t *testing.T) {
 		"closing line is missing": strings.Join(lines[:len(lines)-2], ""),
 		"cut off there":           whole[:len(whole)-5],
 		"the closing line counts": lines[0] + strings.Join(lines[2:], ""),
-		"upgrade Satchel":         `{"satchelFormat":2,"counts":"new"}` + "\n" + strings.Join(lines[1:], ""),
+		"upgrade Satchel":         `{"satchelFormat":3,"counts":"new"}` + "\n" + strings.Join(lines[1:], ""),
 		"not the header":          strings.Join(lines[1:], ""),
 		"follows the export's":    whole + whole,
 		"is damaged":              strings.Replace(whole, `"$numberLong":"`, `"$numberLong":"x`, 1),
@@ -192,6 +183,7 @@ func (s *site) snapshotWindow() int64 {
 
 func TestExportShowsOneMoment(t *testing.T) {
 	s := restoredSite(t)
+	before := s.run("export")
 	var exported strings.Builder
 	var once sync.Once
 	_, err := s.api.Store.Dump(t.Context(), &exported, store.DumpOptions{Progress: func(int) {
@@ -201,7 +193,7 @@ func TestExportShowsOneMoment(t *testing.T) {
 		})
 	}})
 	succeed(t, err)
-	equal(t, exported.String(), storedDump(t))
+	equal(t, exported.String(), before)
 	equal(t, s.snapshotWindow(), 1)
 
 	ctx, interrupt := context.WithCancel(t.Context())
@@ -225,11 +217,10 @@ func TestExportSaysWhenItsSnapshotIsLost(t *testing.T) {
 }
 
 func TestStandaloneExportNeedsWritesStopped(t *testing.T) {
-	t.Parallel()
 	sh := newShell(t, "SATCHEL_MONGO_URI="+mongotest.Standalone(t))
 	sh.run("import", sh.write("dump.jsonl", storedDump(t)))
 	sh.refuses("--writes-stopped", "export")
-	equal(t, sh.run("export", "--writes-stopped"), storedDump(t))
+	equal(t, sh.run("export", "--writes-stopped"), restoredSite(t).run("export"))
 }
 
 func TestVerifyIsQuietBesideTraffic(t *testing.T) {

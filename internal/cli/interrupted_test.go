@@ -19,10 +19,11 @@ func (s *site) leaveRaisedWindow(leased time.Time) {
 
 func TestAKilledExportsWindowIsPutBack(t *testing.T) {
 	s := restoredSite(t)
+	before := s.run("export")
 	s.leaveRaisedWindow(time.Now().Add(time.Hour))
 	succeed(t, s.api.Store.TidyAfterExport(t.Context()))
 	equal(t, s.snapshotWindow(), 6*3600) // That export may still be running.
-	equal(t, s.run("export"), storedDump(t))
+	equal(t, s.run("export"), before)
 	equal(t, s.snapshotWindow(), 1)
 
 	s.leaveRaisedWindow(time.Now().Add(-time.Hour))
