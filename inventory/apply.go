@@ -98,6 +98,9 @@ func (w *work) finish() ([]*Change, error) {
 	changes, bytes := make([]*Change, len(w.drafts)), 0
 	for i, draft := range w.drafts {
 		changes[i] = draft.finish()
+		if err := w.checkArrivals(changes[i]); err != nil {
+			return nil, err
+		}
 		bytes = max(bytes, changes[i].Bytes())
 	}
 	if bytes > MaxChangeBytes {

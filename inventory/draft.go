@@ -99,11 +99,6 @@ func (i *Item) isOf(prototype *prototypes.Prototype) bool {
 	return i.PrototypeID == prototype.ID || slices.Contains(prototype.FormerIDs, i.PrototypeID)
 }
 
-func (d *draft) capacity() int {
-	container, _ := d.catalog.Container(d.change.Ref.Container)
-	return container.Capacity + d.ExtraCapacity
-}
-
 func (d *draft) freeSlots() int64 { return int64(max(d.capacity()-d.Count, 0)) }
 
 // needSlots refuses what does not fit. The label names it.

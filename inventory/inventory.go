@@ -124,6 +124,8 @@ type Change struct {
 	Key   Key
 	// Marks record, for ever, things that may happen only once: see [undoneMark] and [ImportRow].
 	Marks []string
+	// MarkNotes is empty, or says for each of Marks what happened: see [ImportRow].
+	MarkNotes []string
 	// Links are the same request's changes to other inventories.
 	Links []Link
 	// TradeIDs are the trades that it offered or closed.

@@ -219,14 +219,6 @@ func CheckRef(catalog *prototypes.Catalog, ref Ref) error {
 	return cmp.Or(CheckID("the player id", ref.Player), CheckContainer(catalog, ref.Container))
 }
 
-// CheckContainer refuses a container that the catalog does not declare.
-func CheckContainer(catalog *prototypes.Catalog, id string) error {
-	if _, declared := catalog.Container(id); !declared {
-		return fault.Invalid("the catalog declares no container %.140q", id)
-	}
-	return nil
-}
-
 func checkQuantity(label string, quantity int64) error {
 	if quantity < 1 {
 		return fault.Invalid("%s must be at least 1, not %d", label, quantity)
