@@ -1,3 +1,4 @@
+import { parseJson } from "/playground/static/json.js";
 import { storedToken } from "/playground/static/token.js";
 
 /** @typedef {{message: string, extensions?: {code?: string}}} GraphQLError */
@@ -21,26 +22,47 @@ export const apiEvents = new EventTarget();
 /** @type {(error: unknown, ...codes: string[]) => boolean} */
 export const hasCode = (error, ...codes) => error instanceof ApiError && codes.includes(error.code);
 
-/** @type {(body: object, accept: string, signal?: AbortSignal) => Promise<Response>} */
+/** @type {(body: string, accept: string, signal: AbortSignal) => Promise<Response>} */
 export const post = (body, accept, signal) =>
   fetch("/graphql", {
     method: "POST",
     headers: { "Content-Type": "application/json", Accept: accept, Authorization: `Bearer ${storedToken()}` },
-    body: JSON.stringify(body),
+    body,
     signal,
   });
 
+/** In milliseconds. The server gives up on MongoDB well before this, so a request that takes longer is lost. */
+const requestTimeout = 30_000;
+
+/**
+ * Aborts when a request has taken too long, or when the given signal does.
+ * @param {AbortSignal} [signal]
+ */
+export const withTimeout = (signal) =>
+  AbortSignal.any([AbortSignal.timeout(requestTimeout), ...(signal ? [signal] : [])]);
+
+/** @param {string} text */
+export const isMutation = (text) => /\bmutation\b/.test(text);
+
+/** @type {Set<(request: string) => void>} Each is shown a mutation's request before it is sent. */
+export const beforeMutation = new Set();
+
 /**
  * Sends a request and returns the whole answer, errors included.
- * @type {(body: object, signal?: AbortSignal) => Promise<Answer>}
+ * @type {(request: {query: string, variables?: object, extensions?: object}, signal?: AbortSignal) => Promise<Answer>}
  */
-export async function send(body, signal) {
+export async function send(request, signal) {
+  const body = JSON.stringify(request);
+  if (isMutation(request.query)) for (const listener of beforeMutation) listener(body);
   try {
-    return await (await post(body, "application/json", signal)).json();
+    const response = await post(body, "application/json", withTimeout(signal));
+    const answer = parseJson(await response.text());
+    // A gateway that gave up may answer with JSON of its own, which must not pass for success.
+    if (answer.data || answer.errors?.length) return answer;
   } catch {
     signal?.throwIfAborted();
-    throw new ApiError("UNAVAILABLE", "Satchel did not answer.");
   }
+  throw new ApiError("UNAVAILABLE", "Satchel did not answer.");
 }
 
 /**
@@ -49,7 +71,8 @@ export async function send(body, signal) {
  */
 export function dataOf({ data, errors }) {
   if (!errors?.length) return data;
-  const error = new ApiError(errors[0].extensions?.code ?? "INTERNAL", errors[0].message);
+  // Satchel gives every error a code, so one without came from something in between.
+  const error = new ApiError(errors[0].extensions?.code ?? "UNAVAILABLE", errors[0].message);
   if (error.code === "UNAUTHENTICATED") apiEvents.dispatchEvent(new CustomEvent("unauthenticated", { detail: error }));
   throw error;
 }

@@ -1,12 +1,14 @@
 import { h } from "./dom.js";
 
 /**
- * Text that a spreadsheet would run as a formula gets an apostrophe in front. Numbers stay numbers.
+ * Text that a spreadsheet would run as a formula gets an apostrophe in front. Numbers stay numbers, and an id
+ * such as -1001 stays as it is.
  * @param {string | number | bigint | null | undefined} value
  */
 function cell(value) {
   if (typeof value !== "string") return String(value ?? "");
-  const inert = /^([\t\r\n]|\s*[=+\-@＝＋－＠])/.test(value) ? `'${value}` : value;
+  const isFormula = /^([\t\r\n]|\s*[=+\-@＝＋－＠])/.test(value) && !/^-\d+$/.test(value);
+  const inert = isFormula ? `'${value}` : value;
   return `"${inert.replaceAll('"', '""')}"`;
 }
 

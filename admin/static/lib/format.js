@@ -61,9 +61,4 @@ export const shown = (value) => (value === null || value === undefined ? "none" 
 /** @param {Record<string, unknown>} attributes */
 export const summarized = (attributes) => Object.entries(attributes).map(([key, value]) => `${key} ${shown(value)}`).join(" · ");
 
-/**
- * The keys whose values differ between two sets of attributes.
- * @type {(before: Record<string, unknown>, after: Record<string, unknown>) => string[]}
- */
-export const changedKeys = (before, after) =>
-  Object.keys({ ...before, ...after }).filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]));
+export { changedKeys } from "./edits.js";

@@ -1,3 +1,4 @@
+import { parseJson } from "/playground/static/json.js";
 import { dataOf, hasCode, post } from "./api.js";
 import { pause } from "./timing.js";
 
@@ -15,7 +16,7 @@ async function* events(body) {
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     const lines = (rest + chunk.value).split("\n");
     rest = lines.pop() ?? "";
-    for (const line of lines) if (/^data: *\S/.test(line)) yield dataOf(JSON.parse(line.slice("data:".length)));
+    for (const line of lines) if (/^data: *\S/.test(line)) yield dataOf(parseJson(line.slice("data:".length)));
   }
 }
 
@@ -36,7 +37,7 @@ export async function follow(ref, afterVersion, listener, signal) {
     const attempt = new AbortController();
     document.addEventListener("visibilitychange", () => attempt.abort(), { signal: attempt.signal });
     try {
-      const request = { query: subscription, variables: { ...ref, afterVersion } };
+      const request = JSON.stringify({ query: subscription, variables: { ...ref, afterVersion } });
       const response = await post(request, "text/event-stream", AbortSignal.any([signal, attempt.signal]));
       if (response.ok && response.body && response.headers.get("Content-Type")?.startsWith("text/event-stream")) {
         listener.connected(true);
@@ -46,7 +47,7 @@ export async function follow(ref, afterVersion, listener, signal) {
           failures = 0;
           listener.changed();
         }
-      } else dataOf(await response.json());
+      } else dataOf(parseJson(await response.text()));
     } catch (error) {
       if (hasCode(error, "RESYNC_REQUIRED")) afterVersion = null;
       if (hasCode(error, "PLAYER_NOT_FOUND")) listener.changed();

@@ -1,5 +1,7 @@
+import { parseJson, typeOf } from "/playground/static/json.js";
 import { div, h } from "../lib/dom.js";
-import { capitalized, changedKeys } from "../lib/format.js";
+import { editsBetween, sameJson, valueAt } from "../lib/edits.js";
+import { capitalized, shown } from "../lib/format.js";
 import { input, select } from "./fields.js";
 import { button, iconButton } from "./widgets.js";
 
@@ -7,8 +9,8 @@ import { button, iconButton } from "./widgets.js";
 function parsed(key, kind, text) {
   if (kind === "string") return text;
   try {
-    const value = JSON.parse(text);
-    if (kind === "object" || typeof value === kind) return value;
+    const value = parseJson(text);
+    if (kind === "object" || typeOf(value) === kind) return value;
   } catch {
     // Refused below, in the form's words.
   }
@@ -22,7 +24,7 @@ function parsed(key, kind, text) {
  * @param {{noun?: string, keyHint?: string, textOnly?: boolean}} [words]
  */
 export function attributeEditor(legend, initial = {}, { noun = "attribute", keyHint = "Name", textOnly = false } = {}) {
-  /** @type {Set<{name: HTMLInputElement, kind: HTMLSelectElement, text: HTMLInputElement}>} */
+  /** @type {Set<{key: string, name: HTMLInputElement, kind: HTMLSelectElement, text: HTMLInputElement}>} */
   const rows = new Set();
   const list = div("stack tight");
   const adder = button(`Add ${noun}`, () => add("", "").name.focus(), { icon: "plus", kind: "quiet small" });
@@ -32,9 +34,10 @@ export function attributeEditor(legend, initial = {}, { noun = "attribute", keyH
     // A one-line input drops line breaks, so such text is edited as JSON.
     const plain = typeof value === "string" && !/[\r\n]/.test(value);
     const row = {
+      key,
       name: input({ value: key, required: true, placeholder: keyHint, "aria-label": `${capitalized(noun)} name` }),
       kind: select([["string", "Text"], ["number", "Number"], ["boolean", "True/false"], ["object", "JSON"]],
-        plain || typeof value !== "string" ? typeof value : "object", { "aria-label": "Attribute type" }),
+        plain || typeof value !== "string" ? typeOf(value) : "object", { "aria-label": "Attribute type" }),
       text: input({ value: plain ? value : JSON.stringify(value), placeholder: "Value", "aria-label": `Value of ${key || `new ${noun}`}` }),
     };
     const line = div(textOnly ? "attribute text-only" : "attribute", row.name, !textOnly && row.kind, row.text, iconButton(`Remove ${key || `new ${noun}`}`, "close", () => {
@@ -48,23 +51,45 @@ export function attributeEditor(legend, initial = {}, { noun = "attribute", keyH
   }
 
   function value() {
-    const entries = [...rows].map(({ name, kind, text }) => [name.value, parsed(name.value, kind.value, text.value)]);
+    const entries = [...rows].map(({ key, name, kind, text }) => {
+      // A name that has only lost its line breaks to the input has not been renamed.
+      const kept = name.value === key.replace(/[\r\n]/g, "");
+      return [kept ? key : name.value, parsed(name.value, kind.value, text.value)];
+    });
     const attributes = Object.fromEntries(entries);
     if (Object.keys(attributes).length < entries.length) throw new Error(`Two ${noun}s have the same name.`);
     return attributes;
   }
 
-  /** Only what was changed, so that the game's own writes to other keys are kept. */
+  /** Only the paths that were changed, so that the game's own writes to others are kept. */
   function edits() {
-    const now = value();
-    const keys = changedKeys(initial, now);
-    if (!keys.length) throw new Error("Nothing was changed.");
-    return {
-      set: Object.fromEntries(keys.filter((key) => Object.hasOwn(now, key)).map((key) => [key, now[key]])),
-      unset: keys.filter((key) => !Object.hasOwn(now, key)),
-    };
+    const changes = editsBetween(initial, value());
+    if (!Object.keys(changes.set).length && !changes.unset.length) throw new Error("Nothing was changed.");
+    return changes;
+  }
+
+  /** @type {Map<string, unknown>} The newer values that the user has been told of, by path. */
+  const told = new Map();
+
+  /**
+   * Tells of each value that the edits would replace and that the user has not seen. It then counts as seen.
+   * @param {Record<string, unknown>} current The attributes as they are stored now.
+   * @returns {string[]} One phrase for each.
+   */
+  function unseenChanges(current) {
+    const { set, unset } = edits();
+    const phrases = [];
+    for (const path of [...Object.keys(set), ...unset]) {
+      const stored = valueAt(current, path);
+      const seen = told.has(path) ? told.get(path) : valueAt(initial, path);
+      const wanted = Object.hasOwn(set, path) ? set[path] : undefined;
+      if (sameJson(stored, seen) || sameJson(stored, wanted)) continue;
+      told.set(path, stored);
+      phrases.push(`${path} is now ${shown(stored)}`);
+    }
+    return phrases;
   }
 
   for (const [key, held] of Object.entries(initial)) add(key, held);
-  return { element: h("fieldset", {}, h("legend", {}, legend), list, adder), value, edits };
+  return { element: h("fieldset", {}, h("legend", {}, legend), list, adder), value, edits, unseenChanges };
 }

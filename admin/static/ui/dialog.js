@@ -1,7 +1,6 @@
-import { hasCode, newKey } from "../lib/api.js";
-import { div, fill, h, uniqueId } from "../lib/dom.js";
-import { messageOf } from "./states.js";
-import { button, notice, toast } from "./widgets.js";
+import { newWrite, recorded, unsettledWrite } from "../lib/unsettled.js";
+import { showForm } from "./form.js";
+import { sendAgain, settleFirst } from "./settle.js";
 
 /**
  * @typedef {object} Form
@@ -9,41 +8,36 @@ import { button, notice, toast } from "./widgets.js";
  * @property {import("../lib/dom.js").Child[]} body
  * @property {string} action The submit button's label.
  * @property {boolean} [danger]
- * @property {(key: string) => Promise<string>} submit Resolves to what was done, in words. Every attempt
- *   gets the same idempotency key, so one whose answer was lost cannot happen twice.
+ * @property {(key: string, closed: AbortSignal) => Promise<string>} submit Resolves to what was done, in words.
+ *   If the answer to a request with this idempotency key is lost, that very request is sent again in place of
+ *   `submit`. A read that comes before the write takes `closed`, so that nothing is sent after Cancel.
  */
 
 /**
- * Opens a modal form. A failure is shown in place, and keeps what was typed.
+ * Stops a write that would destroy or replace something that the user has not seen, and shows it to them.
+ * @param {string[]} changes Phrases that say what is different now.
+ */
+export function refuseIfStale(changes) {
+  if (!changes.length) return;
+  throw new Error(`This has changed since you opened it: ${changes.join("; ")}. Confirm again to go ahead.`);
+}
+
+/**
+ * Opens a modal form that makes one write. While an earlier write is unsettled, it asks to settle that instead.
  * @param {Form} form
  */
-export function openDialog({ title, body, action, danger, submit }) {
-  const [key, titleId] = [newKey(), uniqueId()];
-  const problem = div("problem");
-  const confirm = h("button", { class: `button ${danger ? "destroy" : "primary"}` }, action);
-
-  /** @param {SubmitEvent} event */
-  async function onsubmit(event) {
-    event.preventDefault();
-    if (confirm.ariaDisabled) return;
-    confirm.ariaDisabled = "true";
-    fill(problem);
-    try {
-      toast(await submit(key));
-      dialog.close();
-    } catch (error) {
-      const unsure = hasCode(error, "UNAVAILABLE");
-      const advice = unsure && h("p", {}, "It may have gone through. Send it again from this dialog to make sure.");
-      if (dialog.open) fill(problem, notice("bad", messageOf(error), advice));
-      else toast(`${messageOf(error)}${unsure ? " It may have gone through." : ""}`);
-    }
-    confirm.ariaDisabled = null;
-  }
-
-  /** @type {HTMLDialogElement} */
-  const dialog = h("dialog", { "aria-labelledby": titleId, onclose: () => dialog.remove() },
-    h("form", { onsubmit }, h("h2", { id: titleId }, title), div("stack body", ...body), problem,
-      h("footer", {}, button("Cancel", () => dialog.close()), confirm)));
-  document.body.append(dialog);
-  dialog.showModal();
+export function openDialog(form) {
+  if (settleFirst()) return;
+  const write = newWrite(form.title);
+  const closing = new AbortController();
+  const dialog = showForm({
+    ...form,
+    submit: () => (write.request ? sendAgain(write) : recorded(write, () => form.submit(write.key, closing.signal))),
+    isLocked: () => Boolean(write.request),
+    advice() {
+      if (write.request) return `It may have gone through. Press “${form.action}” again: it cannot happen twice.`;
+      return unsettledWrite()?.key === write.key ? "It may have gone through. Check before you repeat it." : undefined;
+    },
+  });
+  dialog.addEventListener("close", () => closing.abort(new Error("Cancelled, and nothing was changed.")));
 }

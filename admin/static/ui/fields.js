@@ -1,4 +1,5 @@
 import { div, h, uniqueId } from "../lib/dom.js";
+import { base64Of } from "../lib/files.js";
 import { coalesced } from "../lib/timing.js";
 
 /** @type {(label: string, control: HTMLElement, hint?: string) => HTMLElement} */
@@ -29,7 +30,34 @@ export const select = (choices, chosen, attributes) =>
 
 /** @type {(label: string, value: string | null, search: () => void, signal?: AbortSignal) => HTMLInputElement} */
 export const searchBox = (label, value, search, signal) =>
-  input({ type: "search", placeholder: label, "aria-label": label, value, oninput: coalesced(search, signal) });
+  input({
+    type: "search", placeholder: label, "aria-label": label, value,
+    oninput: coalesced(search, signal),
+    onkeydown: (/** @type {KeyboardEvent} */ event) => event.key === "Enter" && search(),
+  });
+
+/**
+ * Reads files as they are chosen. A browser reports no change when the same file is chosen again, whatever
+ * has happened to it on disk, so the control is emptied each time and the names are shown below it.
+ * @param {string} label
+ * @param {string} hint
+ * @param {() => void} changed
+ */
+export function fileChooser(label, hint, changed) {
+  /** @type {Promise<{name: string, base64: string}[]>} */
+  let contents = Promise.resolve([]);
+  const names = h("output", {});
+  const control = h("input", { type: "file", multiple: true, onchange() {
+    const files = [...(control.files ?? [])];
+    control.value = "";
+    contents = Promise.all(files.map(async (file) => ({ name: file.name, base64: await base64Of(file) })));
+    names.value = files.map((file) => file.name).join(", ");
+    changed();
+  } });
+  const element = field(label, control, hint);
+  control.after(names);
+  return { element, files: () => contents };
+}
 
 /** @type {(categories: string[], chosen: string | null, onchange: () => void) => HTMLSelectElement} */
 export const categorySelect = (categories, chosen, onchange) =>

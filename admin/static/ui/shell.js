@@ -3,6 +3,7 @@ import { capitalized } from "../lib/format.js";
 import { address } from "../lib/router.js";
 import { viewer } from "../lib/session.js";
 import { icon } from "./icons.js";
+import { unsettledBanner } from "./settle.js";
 import { iconButton } from "./widgets.js";
 
 const themeKey = "satchel.theme";
@@ -34,7 +35,7 @@ export function shell(signOut) {
     /** @type {(section: string, view: Node) => void} */
     show(section, view) {
       links.forEach((anchor, i) => (anchor.ariaCurrent = sections[i] === section ? "page" : null));
-      main.replaceChildren(view);
+      main.replaceChildren(unsettledBanner, view);
       main.focus({ preventScroll: true });
       scrollTo(0, 0);
     },

@@ -1,5 +1,6 @@
 import { query } from "../lib/api.js";
 import { div, h, span } from "../lib/dom.js";
+import { sameJson } from "../lib/edits.js";
 import { moment, summarized } from "../lib/format.js";
 import { address, go, remember } from "../lib/router.js";
 import { may } from "../lib/session.js";
@@ -18,7 +19,13 @@ function createPlayer() {
     title: "New player", action: "Create player",
     body: [field("Player id", id, "The id that your game uses. An existing player is opened unchanged."), profile.element],
     async submit() {
-      await query("mutation ($id: ID!, $attributes: JSON) { createPlayer(id: $id, attributes: $attributes) { id } }", { id: id.value, attributes: profile.value() });
+      const attributes = profile.value();
+      const { player } = await query(`mutation ($id: ID!, $attributes: JSON) {
+        player: createPlayer(id: $id, attributes: $attributes) { attributes }
+      }`, { id: id.value, attributes });
+      if (Object.keys(attributes).length && !sameJson(attributes, player.attributes)) {
+        throw new Error("That player exists already, so this profile was not saved. Edit it on the player's page.");
+      }
       go(address(["players", id.value]));
       return `${id.value} is ready`;
     },

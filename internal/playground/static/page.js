@@ -1,3 +1,4 @@
+import { parseJson } from "./json.js";
 import { forgetToken, storedToken, storeToken, takeTokenFromAddress } from "./token.js";
 
 /**
@@ -9,6 +10,10 @@ import { forgetToken, storedToken, storeToken, takeTokenFromAddress } from "./to
  */
 /** @typedef {typeof import("@graphiql/toolkit").createGraphiQLFetcher} CreateFetcher */
 const { React, ReactDOM, GraphiQL } = /** @type {Window & typeof globalThis & Libraries} */ (window);
+
+// GraphiQL reads variables and subscriptions' messages with JSON.parse, and has no option for another parser.
+const roundingParse = JSON.parse;
+JSON.parse = (text, reviver) => (reviver ? roundingParse(text, reviver) : parseJson(text));
 
 /** @param {string} id */
 const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -33,7 +38,7 @@ function hasRules(link) {
 }
 
 /**
- * Asks for another token when the server refuses the stored one.
+ * Asks for another token when the server refuses the stored one. The answer's numbers are read exactly.
  * @param {RequestInfo | URL} url
  * @param {RequestInit} [request]
  */
@@ -45,6 +50,7 @@ async function fetchOrSignOut(url, request) {
     element("refused").hidden = false;
     show("sign-in");
   }
+  response.json = async () => parseJson(await response.text());
   return response;
 }
 

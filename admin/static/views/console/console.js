@@ -1,9 +1,12 @@
-import { query, send } from "../../lib/api.js";
+import { parseJson } from "/playground/static/json.js";
+import { dataOf, isMutation, query, send } from "../../lib/api.js";
 import { div, fill, h, span } from "../../lib/dom.js";
 import { counted } from "../../lib/format.js";
 import { remember } from "../../lib/router.js";
 import { may } from "../../lib/session.js";
+import { newWrite, recorded } from "../../lib/unsettled.js";
 import { field, select } from "../../ui/fields.js";
+import { settleFirst } from "../../ui/settle.js";
 import { empty, loading, messageOf, region } from "../../ui/states.js";
 import { badge, button, card, json, notice, pageHeader } from "../../ui/widgets.js";
 import { examples } from "./examples.js";
@@ -20,7 +23,7 @@ function explanation(steps) {
 /** @param {string} text */
 function variablesOf(text) {
   try {
-    return JSON.parse(text.trim() || "{}");
+    return parseJson(text.trim() || "{}");
   } catch (error) {
     throw new Error("The variables are not valid JSON.", { cause: error });
   }
@@ -37,18 +40,34 @@ function workbench(starters, params) {
   const output = div("stack output", card("", empty("Nothing has run yet", "Choose an example or write a query, then press Run.")));
   let running = false;
 
+  async function showAnswer() {
+    const started = performance.now();
+    const request = { query: editor.value, variables: variablesOf(variables.value) };
+    const { extensions, ...answer } = await send({ ...request, extensions: { explain: may("explain") } });
+    const took = span("muted", `${Math.round(performance.now() - started)} ms`);
+    fill(output, answer.errors?.map((error) => notice("bad", error.message)),
+      card([h("h2", { class: "grow" }, "Answer"), took], json(answer)),
+      extensions && "explain" in extensions && explanation(extensions.explain ?? []));
+    return answer;
+  }
+
+  /** Each field is a change of its own, and one whose outcome is unknown leaves the write unsettled. */
+  const mutate = () => recorded(newWrite("A mutation in the console"), async () => {
+    const { errors } = await showAnswer();
+    dataOf({ errors: errors?.filter((error) => error.extensions?.code === "UNAVAILABLE") });
+  });
+
   async function run() {
-    if (running) return;
+    const writes = isMutation(editor.value);
+    if (running || (writes && settleFirst())) return;
     running = true;
-    fill(output, card("", loading()));
+    const waiting = card("", loading());
+    fill(output, waiting);
     try {
-      const started = performance.now();
-      const { extensions, ...answer } = await send({ query: editor.value, variables: variablesOf(variables.value), extensions: { explain: may("explain") } });
-      fill(output, answer.errors?.map((error) => notice("bad", error.message)),
-        card([h("h2", { class: "grow" }, "Answer"), span("muted", `${Math.round(performance.now() - started)} ms`)], json(answer)),
-        extensions && "explain" in extensions && explanation(extensions.explain ?? []));
+      await (writes ? mutate() : showAnswer());
     } catch (error) {
-      fill(output, notice("bad", messageOf(error)));
+      // If an answer came, it is on show with its errors, and has taken this card's place.
+      waiting.replaceWith(notice("bad", messageOf(error)));
     }
     running = false;
   }

@@ -28,6 +28,7 @@ let layoutName = "grid";
 export function itemsPane(place, { params, signal }) {
   if (params.has("layout")) layoutName = params.get("layout") === "table" ? "table" : "grid";
   let chosen = params.get("item");
+  const emptyAdvice = place.isFormer ? undefined : "What this player is given appears at once.";
   let stop = new AbortController();
   let listing = { refresh() {}, redraw() {} };
   const search = searchBox("Filter items", params.get("q"), rebuild, signal);
@@ -79,7 +80,7 @@ export function itemsPane(place, { params, signal }) {
       loaded(count) {
         total = count;
         tally.textContent = counted(total, where ? "matching item" : "item");
-        if (!total) fill(body, where ? empty("No item matches", "Try other words, or another category.") : empty("Nothing here", "What this player is given appears at once."));
+        if (!total) fill(body, where ? empty("No item matches", "Try other words, or another category.") : empty("Nothing here", emptyAdvice));
         else if (!body.contains(view.element)) fill(body, layout.heading?.(), view.element);
         redraw();
       },

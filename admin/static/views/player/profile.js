@@ -5,19 +5,31 @@ import { moment, summarized } from "../../lib/format.js";
 import { address, go, redraw } from "../../lib/router.js";
 import { may } from "../../lib/session.js";
 import { attributeEditor } from "../../ui/attributes.js";
-import { openDialog } from "../../ui/dialog.js";
+import { openDialog, refuseIfStale } from "../../ui/dialog.js";
 import { field, input } from "../../ui/fields.js";
 import { reported } from "../../ui/states.js";
 import { attributeFacts, button } from "../../ui/widgets.js";
 
 /** @typedef {{id: string, createdAt: string, attributes: Record<string, unknown>}} Player */
 
+/**
+ * Fetches the player as they are now. One who was erased and created again is not the one on screen.
+ * @type {(player: Player, signal: AbortSignal) => Promise<Player>}
+ */
+async function current({ id, createdAt }, signal) {
+  const { player } = await query("query ($id: ID!) { player(id: $id) { id createdAt attributes } }", { id }, signal);
+  if (player?.createdAt !== createdAt) throw new Error("This player was erased after the page was opened. Reload it.");
+  return player;
+}
+
 /** @param {Player} player */
-function edit({ id, attributes }) {
+function edit(player) {
+  const { id, attributes } = player;
   const editor = attributeEditor("Attributes", attributes);
   openDialog({
     title: "Edit profile", action: "Save", body: [editor.element],
-    async submit() {
+    async submit(_key, closed) {
+      refuseIfStale(editor.unseenChanges((await current(player, closed)).attributes));
       await query("mutation ($id: ID!, $input: UpdatePlayerInput!) { updatePlayer(id: $id, input: $input) { id } }", { id, input: editor.edits() });
       redraw();
       return "Saved the profile";
@@ -32,14 +44,16 @@ async function exportData({ id }) {
 }
 
 /** @param {Player} player */
-function erase({ id }) {
+function erase(player) {
+  const { id } = player;
   const typed = input({ required: true });
   openDialog({
     title: `Erase ${id}?`, action: "Erase for good", danger: true,
     body: [h("p", {}, "This destroys the player's profile, inventories, history and trades. It cannot be undone."), field("Type the player's id to confirm", typed)],
-    async submit() {
+    async submit(key, closed) {
       if (typed.value !== id) throw new Error("That is not this player's id.");
-      await query("mutation ($id: ID!) { erasePlayer(id: $id) }", { id });
+      await current(player, closed);
+      await query("mutation ($id: ID!, $key: String) { erasePlayer(id: $id, idempotencyKey: $key) }", { id, key });
       go(address(["players"]));
       return `Erased ${id}`;
     },

@@ -1,4 +1,5 @@
-import { capitalized, changedKeys, counted, listed, moment, number, shown } from "../../lib/format.js";
+import { changedKeys } from "../../lib/edits.js";
+import { capitalized, counted, listed, moment, number, shown } from "../../lib/format.js";
 
 /** @typedef {{quantity: number, ownAttributes: Record<string, unknown>, slot: string | null, expiresAt: string | null}} ItemState */
 /** @typedef {{itemId: string, prototype: {name: string}, before: ItemState | null, after: ItemState | null}} ItemChange */
@@ -24,17 +25,20 @@ export const changeFields = `playerId container version at actor actorRole reaso
 /** @param {ItemChange} item */
 export const gain = ({ before, after }) => (after?.quantity ?? 0) - (before?.quantity ?? 0);
 
-/** @type {(quantity: number, name: string) => string} */
-export const stackOf = (quantity, name) => (quantity === 1 ? name : `${number(quantity)} × ${name}`);
+/** @type {(quantity: number | bigint, name: string) => string} */
+export const stackOf = (quantity, name) => (Number(quantity) === 1 ? name : `${number(quantity)} × ${name}`);
 
 /**
  * What came in (sign 1) or went out (sign -1), with the stacks of one kind added up.
  * @type {(change: Effects, names: Names, sign: number) => string}
  */
 function goods({ items, balances }, names, sign) {
-  /** @type {Map<string, number>} */
+  /** @type {Map<string, bigint>} Several stacks can add up to more than 2^53. */
   const totals = new Map();
-  for (const item of items) totals.set(item.prototype.name, (totals.get(item.prototype.name) ?? 0) + sign * gain(item));
+  for (const item of items) {
+    const { name } = item.prototype;
+    totals.set(name, (totals.get(name) ?? 0n) + BigInt(sign * gain(item)));
+  }
   return listed([
     ...[...totals].filter(([, quantity]) => quantity > 0).map(([name, quantity]) => stackOf(quantity, name)),
     ...balances.filter(({ before, after }) => sign * (after - before) > 0)
