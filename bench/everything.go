@@ -112,7 +112,9 @@ func (s *survey) run(ctx context.Context) error {
 		func() error { return s.timeCommands(ctx, commandsBefore) },
 		func() error { return s.serving(ctx, "from the database", s.timeAPI) },
 		func() error { return s.timeCommands(ctx, commandsAfter) },
-		func() error { return s.serving(ctx, "from catalog files", s.timeSave, "--catalog", s.file("plain")) },
+		func() error {
+			return s.serving(ctx, "from catalog files", s.timeSave, "--catalog", s.file("plain"), "--watch")
+		},
 		func() error {
 			return s.serving(ctx, "a new demo, with its mongod", nil, "--demo", "--data-dir", s.file("demo"))
 		},
@@ -142,6 +144,11 @@ func (s *survey) serving(ctx context.Context, how string, work func(context.Cont
 }
 
 func (s *survey) timeSave(ctx context.Context, server bench.Server) error {
+	client := server.Connect()
+	defer client.Close()
+	if err := s.repeat(ctx, s.inTurn(client, reload)); err != nil {
+		return err
+	}
 	return s.time("A saved catalog file until it is live", func() error { return goLive(ctx, server, s.file("plain"), s.settings()) })
 }
 

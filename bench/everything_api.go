@@ -24,7 +24,7 @@ const (
 // untimedFields returns the schema's root fields that have no row.
 func untimedFields() (missing []string) {
 	timed := []string{subscriptionField}
-	for _, c := range slices.Concat(reads, slices.Concat(writes...)) {
+	for _, c := range slices.Concat(reads, slices.Concat(writes...), []call{reload}) {
 		if c.about != setUp {
 			timed = append(timed, c.root())
 		}

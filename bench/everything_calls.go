@@ -40,6 +40,7 @@ var reads = []call{
 	{"", `__schema { types { name fields { name args { name } type { name ofType { name } } } } }`},
 	{"", `player(id: "player0") { attributes inventories { itemCount } mailbox { itemCount } purchasesLeft(shopId: "smith", prototypeId: "ore") }`},
 	{"", `players { nodes { id } }`},
+	{"", `playerCount `},
 	{"by prefix, with inventories", `players(prefix: "player9") { nodes { id inventory { itemCount items(first: 5) ` + itemPage + ` } } }`},
 	ofBag("counts and balances", `version itemCount capacity balances { currency amount } rollsSinceRare(tableId: "loot")`),
 	ofBag("one item", `item(id: "<blade>") { attributes }`),
@@ -93,6 +94,9 @@ var reads = []call{
 	{"a census", `job(id: "<census>") { census { itemCount prototypes { quantity holders prototype { name } } } }`},
 }
 
+// reload needs a server that has --catalog.
+var reload = call{"", `reloadCatalog { revision }`}
+
 var cancelJob = call{"", `cancelJob(id: "<job>") { status }`}
 
 // writes follow the table of operations. The calls of one entry are taken in turn, since each needs the one before.
@@ -122,6 +126,7 @@ var writes = [][]call{
 	},
 	{
 		{"", `startApplyJob(input: {operations: [` + addGold + `], reason: "Benchmark"}) { keep_job: id }`}, cancelJob,
+		{"", `resumeJob(id: "<job>") { status }`}, cancelJob,
 		{"", `startReplaceJob(input: {fromPrototypeId: "item996", toPrototypeId: "item997"}) { keep_job: id }`}, cancelJob,
 		{"", `startHoldersJob(input: {prototypeId: "item997"}) { keep_job: id }`}, cancelJob,
 		{"", `startCensusJob { keep_job: id }`}, cancelJob,

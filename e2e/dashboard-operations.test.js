@@ -107,7 +107,7 @@ test("shows why a catalog's files did not load, and offers no editing of them", 
   await shows(page.locator(".health .badge"), ["Healthy", "Load error"]);
   await page.locator(".health").getByRole("link", { name: "Catalog" }).click();
   await shows(page.getByRole("alert").locator("pre"), [await problem()]);
-  await shows(page.locator(".tabs a, .page-header button"), ["Prototypes", "Shops", "Recipes", "Loot"]);
+  await shows(page.locator(".tabs a, .page-header button"), ["Reload files", "Prototypes", "Shops", "Recipes", "Loot", "Versions"]);
 });
 
 test("runs jobs, and saves results in which a formula stays text", async (t) => {

@@ -174,10 +174,11 @@ type MutationResolver interface {
 	RevertChange(ctx context.Context, playerID string, container string, version int64, options *WriteOptions) (*model.Receipt, error)
 	Restore(ctx context.Context, playerID string, container string, version *int64, time *time.Time, options *WriteOptions) (*model.Receipt, error)
 	CreatePrototype(ctx context.Context, id string, input PrototypeInput, note *string) (*model.Written, error)
-	UpdatePrototype(ctx context.Context, id string, newID *string, input PrototypeInput, note *string) (*model.Written, error)
+	UpdatePrototype(ctx context.Context, id string, newID *string, input PrototypeInput, baseRevision *int, note *string) (*model.Written, error)
 	RetirePrototype(ctx context.Context, id string, retired bool, note *string) (*model.Written, error)
 	PublishCatalog(ctx context.Context, files []CatalogFileInput, note *string, ifRevision *int, dryRun *bool) (*Publication, error)
 	RollbackCatalog(ctx context.Context, revision int, note *string, ifRevision *int, dryRun *bool) (*Publication, error)
+	ReloadCatalog(ctx context.Context) (*CatalogStatus, error)
 	StartApplyJob(ctx context.Context, input ApplyJobInput, idempotencyKey *string) (*store.Job, error)
 	StartReplaceJob(ctx context.Context, input ReplaceJobInput, idempotencyKey *string) (*store.Job, error)
 	StartHoldersJob(ctx context.Context, input HoldersJobInput) (*store.Job, error)
@@ -1212,7 +1213,7 @@ enum CatalogSource {
 type CatalogStatus {
   "What owns it."
   source: CatalogSource!
-  "The revision in force, where the database owns it. 0 before any is published."
+  "The revision in force. 0 before there is any."
   revision: Int
   "When it came into force on this server."
   loadedAt: Time!
@@ -1222,18 +1223,20 @@ type CatalogStatus {
   warnings: [String!]!
 }
 
-"One published catalog."
+"One catalog that has come into force."
 type CatalogRevision {
-  "Counts publications from 1."
+  "Counts revisions from 1."
   number: Int!
   "The hash of its content."
   version: String!
-  "When it was published."
+  "When it was published or recorded."
   publishedAt: Time!
   "By whom."
   actor: String!
   "Why."
   note: String!
+  "True for the record of a server's files, which no other server adopts."
+  fromFiles: Boolean!
   "How many prototypes it has."
   prototypeCount: Int!
 }
@@ -1242,6 +1245,8 @@ type CatalogRevision {
 type CatalogDifference {
   "Counts of everything that differs, in words."
   summary: String!
+  "All that is taken away, and what that means for players, in sentences."
+  removals: [String!]!
   "Ids of new prototypes."
   added: [ID!]!
   "Ids of prototypes that are gone. Their items stay, with a placeholder."
@@ -1264,12 +1269,30 @@ type CatalogValueChange {
 
 "The result of publishing a catalog."
 type Publication {
-  "The newest revision afterwards. It does not rise for a dry run, or when nothing differs."
+  "The revision in force afterwards. It does not rise for a dry run, or when nothing differs."
   revision: Int!
   "The hash of the new content."
   version: String!
   "How it differs from the catalog before."
   difference: CatalogDifference!
+  "How each uploaded file was read, and what was skipped."
+  files: [FileReading!]!
+  "What the files left out, and so stays as it is."
+  notes: [String!]!
+  "Recipes and bundles that make money in the new catalog, and the like."
+  warnings: [String!]!
+}
+
+"How one file, or one sheet of it, was understood."
+type FileReading {
+  "Its name."
+  file: String!
+  "How many prototypes it gave."
+  prototypeCount: Int!
+  "The layout that was found, and everything that was skipped."
+  notes: [String!]!
+  "What became of each column, as in ` + "`" + `cost -> price` + "`" + `."
+  columns: [String!]!
 }
 
 """
@@ -1356,17 +1379,26 @@ type Mutation {
 
   "Adds a prototype to the catalog that the database owns."
   createPrototype(id: ID!, input: PrototypeInput!, note: String): Prototype
-  "Changes the given fields of a prototype. ` + "`" + `newId` + "`" + ` renames it, and its items follow."
-  updatePrototype(id: ID!, newId: ID, input: PrototypeInput! = {}, note: String): Prototype
+  """
+  Changes the given fields of a prototype. ` + "`" + `newId` + "`" + ` renames it, and its items follow. ` + "`" + `baseRevision` + "`" + ` is the
+  ` + "`" + `catalogStatus.revision` + "`" + ` at which you read it: only what ` + "`" + `input` + "`" + ` changes since then is applied, tag by tag and
+  attribute by attribute, and a value that someone else has changed too is a VERSION_CONFLICT.
+  """
+  updatePrototype(id: ID!, newId: ID, input: PrototypeInput! = {}, baseRevision: Int, note: String): Prototype
   "Stops new grants of a prototype, or allows them again. Items that are held stay as they are."
   retirePrototype(id: ID!, retired: Boolean! = true, note: String): Prototype
   """
-  Publishes the catalog that some files describe. Files with no settings among them keep the
-  settings that are in force. ` + "`" + `ifRevision` + "`" + ` refuses it if someone else has published meanwhile.
+  Publishes the catalog that some files describe. If they hold no settings, or no table of prototypes,
+  those in force stay. ` + "`" + `ifRevision` + "`" + ` refuses it if someone else has published meanwhile.
   """
   publishCatalog(files: [CatalogFileInput!]!, note: String, ifRevision: Int, dryRun: Boolean): Publication
   "Publishes an earlier revision again."
   rollbackCatalog(revision: Int!, note: String, ifRevision: Int, dryRun: Boolean): Publication
+  """
+  Has this server read its ` + "`" + `--catalog` + "`" + ` files again, like SIGHUP. If they have a problem, the last good catalog stays
+  in force, and the answer has it in ` + "`" + `problem` + "`" + ` or, where that is not selected, as an error.
+  """
+  reloadCatalog: CatalogStatus
 
   "Starts applying operations to each player, all or none for each. A repeated ` + "`" + `idempotencyKey` + "`" + ` returns the first job. For servers and admins."
   startApplyJob(input: ApplyJobInput!, idempotencyKey: String): Job
@@ -2046,6 +2078,8 @@ func (ec *executionContext) childFields_CatalogDifference(ctx context.Context, f
 	switch field.Name {
 	case "summary":
 		return ec.fieldContext_CatalogDifference_summary(ctx, field)
+	case "removals":
+		return ec.fieldContext_CatalogDifference_removals(ctx, field)
 	case "added":
 		return ec.fieldContext_CatalogDifference_added(ctx, field)
 	case "removed":
@@ -2068,6 +2102,8 @@ func (ec *executionContext) childFields_CatalogRevision(ctx context.Context, fie
 		return ec.fieldContext_CatalogRevision_actor(ctx, field)
 	case "note":
 		return ec.fieldContext_CatalogRevision_note(ctx, field)
+	case "fromFiles":
+		return ec.fieldContext_CatalogRevision_fromFiles(ctx, field)
 	case "prototypeCount":
 		return ec.fieldContext_CatalogRevision_prototypeCount(ctx, field)
 	}
@@ -2222,6 +2258,20 @@ func (ec *executionContext) childFields_EquipmentSlot(ctx context.Context, field
 		return ec.fieldContext_EquipmentSlot_name(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type EquipmentSlot", field.Name)
+}
+
+func (ec *executionContext) childFields_FileReading(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "file":
+		return ec.fieldContext_FileReading_file(ctx, field)
+	case "prototypeCount":
+		return ec.fieldContext_FileReading_prototypeCount(ctx, field)
+	case "notes":
+		return ec.fieldContext_FileReading_notes(ctx, field)
+	case "columns":
+		return ec.fieldContext_FileReading_columns(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FileReading", field.Name)
 }
 
 func (ec *executionContext) childFields_Goods(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2676,6 +2726,12 @@ func (ec *executionContext) childFields_Publication(ctx context.Context, field g
 		return ec.fieldContext_Publication_version(ctx, field)
 	case "difference":
 		return ec.fieldContext_Publication_difference(ctx, field)
+	case "files":
+		return ec.fieldContext_Publication_files(ctx, field)
+	case "notes":
+		return ec.fieldContext_Publication_notes(ctx, field)
+	case "warnings":
+		return ec.fieldContext_Publication_warnings(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Publication", field.Name)
 }
@@ -4691,14 +4747,22 @@ func (ec *executionContext) field_Mutation_updatePrototype_args(ctx context.Cont
 		return nil, err
 	}
 	args["input"] = arg2
-	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "note",
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "baseRevision",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["baseRevision"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "note",
 		func(ctx context.Context, v any) (*string, error) {
 			return ec.unmarshalOString2ᚖstring(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["note"] = arg3
+	args["note"] = arg4
 	return args, nil
 }
 
@@ -5849,6 +5913,29 @@ func (ec *executionContext) fieldContext_CatalogDifference_summary(_ context.Con
 	return graphql.NewScalarFieldContext("CatalogDifference", field, false, false, "String")
 }
 
+func (ec *executionContext) _CatalogDifference_removals(ctx context.Context, field graphql.CollectedField, obj *CatalogDifference) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CatalogDifference_removals(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Removals, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CatalogDifference_removals(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CatalogDifference", field, false, false, "String")
+}
+
 func (ec *executionContext) _CatalogDifference_added(ctx context.Context, field graphql.CollectedField, obj *CatalogDifference) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6040,6 +6127,29 @@ func (ec *executionContext) _CatalogRevision_note(ctx context.Context, field gra
 }
 func (ec *executionContext) fieldContext_CatalogRevision_note(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("CatalogRevision", field, false, false, "String")
+}
+
+func (ec *executionContext) _CatalogRevision_fromFiles(ctx context.Context, field graphql.CollectedField, obj *store.CatalogRevision) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CatalogRevision_fromFiles(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FromFiles, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CatalogRevision_fromFiles(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CatalogRevision", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _CatalogRevision_prototypeCount(ctx context.Context, field graphql.CollectedField, obj *store.CatalogRevision) (ret graphql.Marshaler) {
@@ -7191,6 +7301,98 @@ func (ec *executionContext) _EquipmentSlot_name(ctx context.Context, field graph
 }
 func (ec *executionContext) fieldContext_EquipmentSlot_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("EquipmentSlot", field, false, false, "String")
+}
+
+func (ec *executionContext) _FileReading_file(ctx context.Context, field graphql.CollectedField, obj *FileReading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FileReading_file(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.File, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FileReading_file(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FileReading", field, false, false, "String")
+}
+
+func (ec *executionContext) _FileReading_prototypeCount(ctx context.Context, field graphql.CollectedField, obj *FileReading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FileReading_prototypeCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PrototypeCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FileReading_prototypeCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FileReading", field, false, false, "Int")
+}
+
+func (ec *executionContext) _FileReading_notes(ctx context.Context, field graphql.CollectedField, obj *FileReading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FileReading_notes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Notes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FileReading_notes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FileReading", field, false, false, "String")
+}
+
+func (ec *executionContext) _FileReading_columns(ctx context.Context, field graphql.CollectedField, obj *FileReading) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FileReading_columns(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Columns, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FileReading_columns(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FileReading", field, false, false, "String")
 }
 
 func (ec *executionContext) _Goods_items(ctx context.Context, field graphql.CollectedField, obj *prototypes.Goods) (ret graphql.Marshaler) {
@@ -11080,7 +11282,7 @@ func (ec *executionContext) _Mutation_updatePrototype(ctx context.Context, field
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().UpdatePrototype(ctx, fc.Args["id"].(string), fc.Args["newId"].(*string), fc.Args["input"].(PrototypeInput), fc.Args["note"].(*string))
+			return ec.Resolvers.Mutation().UpdatePrototype(ctx, fc.Args["id"].(string), fc.Args["newId"].(*string), fc.Args["input"].(PrototypeInput), fc.Args["baseRevision"].(*int), fc.Args["note"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Written) graphql.Marshaler {
@@ -11242,6 +11444,38 @@ func (ec *executionContext) fieldContext_Mutation_rollbackCatalog(ctx context.Co
 	if fc.Args, err = ec.field_Mutation_rollbackCatalog_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_reloadCatalog(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_reloadCatalog(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Mutation().ReloadCatalog(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *CatalogStatus) graphql.Marshaler {
+			return ec.marshalOCatalogStatus2ᚖsatchelᚋgraphᚐCatalogStatus(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_reloadCatalog(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_CatalogStatus(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -13362,6 +13596,84 @@ func (ec *executionContext) fieldContext_Publication_difference(_ context.Contex
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Publication_files(ctx context.Context, field graphql.CollectedField, obj *Publication) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Publication_files(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Files, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []FileReading) graphql.Marshaler {
+			return ec.marshalNFileReading2ᚕsatchelᚋgraphᚐFileReadingᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Publication_files(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Publication",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FileReading(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Publication_notes(ctx context.Context, field graphql.CollectedField, obj *Publication) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Publication_notes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Notes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Publication_notes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Publication", field, false, false, "String")
+}
+
+func (ec *executionContext) _Publication_warnings(ctx context.Context, field graphql.CollectedField, obj *Publication) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Publication_warnings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Warnings, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Publication_warnings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Publication", field, false, false, "String")
 }
 
 func (ec *executionContext) _Query_player(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -19574,6 +19886,11 @@ func (ec *executionContext) _CatalogDifference(ctx context.Context, sel ast.Sele
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "removals":
+			out.Values[i] = ec._CatalogDifference_removals(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "added":
 			out.Values[i] = ec._CatalogDifference_added(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -19639,6 +19956,11 @@ func (ec *executionContext) _CatalogRevision(ctx context.Context, sel ast.Select
 			}
 		case "note":
 			out.Values[i] = ec._CatalogRevision_note(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "fromFiles":
+			out.Values[i] = ec._CatalogRevision_fromFiles(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -20150,6 +20472,54 @@ func (ec *executionContext) _EquipmentSlot(ctx context.Context, sel ast.Selectio
 			}
 		case "name":
 			out.Values[i] = ec._EquipmentSlot_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var fileReadingImplementors = []string{"FileReading"}
+
+func (ec *executionContext) _FileReading(ctx context.Context, sel ast.SelectionSet, obj *FileReading) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, fileReadingImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("FileReading")
+		case "file":
+			out.Values[i] = ec._FileReading_file(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "prototypeCount":
+			out.Values[i] = ec._FileReading_prototypeCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "notes":
+			out.Values[i] = ec._FileReading_notes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "columns":
+			out.Values[i] = ec._FileReading_columns(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -21264,6 +21634,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "reloadCatalog":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_reloadCatalog(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "startApplyJob":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_startApplyJob(ctx, field)
@@ -22036,6 +22413,21 @@ func (ec *executionContext) _Publication(ctx context.Context, sel ast.SelectionS
 			}
 		case "difference":
 			out.Values[i] = ec._Publication_difference(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "files":
+			out.Values[i] = ec._Publication_files(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "notes":
+			out.Values[i] = ec._Publication_notes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "warnings":
+			out.Values[i] = ec._Publication_warnings(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -23511,6 +23903,26 @@ func (ec *executionContext) marshalNEquipmentSlot2ᚕsatchelᚋprototypesᚐSlot
 	return ret
 }
 
+func (ec *executionContext) marshalNFileReading2satchelᚋgraphᚐFileReading(ctx context.Context, sel ast.SelectionSet, v FileReading) graphql.Marshaler {
+	return ec._FileReading(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNFileReading2ᚕsatchelᚋgraphᚐFileReadingᚄ(ctx context.Context, sel ast.SelectionSet, v []FileReading) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNFileReading2satchelᚋgraphᚐFileReading(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalNFloat2float64(ctx context.Context, v any) (float64, error) {
 	res, err := model.UnmarshalFloat(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -24719,6 +25131,13 @@ func (ec *executionContext) unmarshalOCancelTradeInput2ᚖsatchelᚋinventoryᚐ
 	}
 	res, err := ec.unmarshalInputCancelTradeInput(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOCatalogStatus2ᚖsatchelᚋgraphᚐCatalogStatus(ctx context.Context, sel ast.SelectionSet, v *CatalogStatus) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._CatalogStatus(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOCensus2ᚖsatchelᚋstoreᚐCensus(ctx context.Context, sel ast.SelectionSet, v *store.Census) graphql.Marshaler {

@@ -32,6 +32,8 @@ type ApplyJobInput struct {
 type CatalogDifference struct {
 	// Counts of everything that differs, in words.
 	Summary string `json:"summary"`
+	// All that is taken away, and what that means for players, in sentences.
+	Removals []string `json:"removals"`
 	// Ids of new prototypes.
 	Added []string `json:"added"`
 	// Ids of prototypes that are gone. Their items stay, with a placeholder.
@@ -52,7 +54,7 @@ type CatalogFileInput struct {
 type CatalogStatus struct {
 	// What owns it.
 	Source CatalogSource `json:"source"`
-	// The revision in force, where the database owns it. 0 before any is published.
+	// The revision in force. 0 before there is any.
 	Revision *int `json:"revision,omitempty"`
 	// When it came into force on this server.
 	LoadedAt time.Time `json:"loadedAt"`
@@ -82,6 +84,18 @@ type ChangeFilter struct {
 	PrototypeID *string `json:"prototypeId,omitempty"`
 	// Made with this key. A player finds only their own keys.
 	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
+}
+
+// How one file, or one sheet of it, was understood.
+type FileReading struct {
+	// Its name.
+	File string `json:"file"`
+	// How many prototypes it gave.
+	PrototypeCount int `json:"prototypeCount"`
+	// The layout that was found, and everything that was skipped.
+	Notes []string `json:"notes"`
+	// What became of each column, as in `cost -> price`.
+	Columns []string `json:"columns"`
 }
 
 // What `startHoldersJob` looks for.
@@ -252,12 +266,18 @@ type PrototypeOrder struct {
 
 // The result of publishing a catalog.
 type Publication struct {
-	// The newest revision afterwards. It does not rise for a dry run, or when nothing differs.
+	// The revision in force afterwards. It does not rise for a dry run, or when nothing differs.
 	Revision int `json:"revision"`
 	// The hash of the new content.
 	Version string `json:"version"`
 	// How it differs from the catalog before.
 	Difference *CatalogDifference `json:"difference"`
+	// How each uploaded file was read, and what was skipped.
+	Files []FileReading `json:"files"`
+	// What the files left out, and so stays as it is.
+	Notes []string `json:"notes"`
+	// Recipes and bundles that make money in the new catalog, and the like.
+	Warnings []string `json:"warnings"`
 }
 
 // A recipe, and whether one inventory could craft it.

@@ -17,10 +17,12 @@ type Catalog struct {
 	all      []*Prototype
 	// byID holds former ids too.
 	byID map[string]*Prototype
+	// recalled counts, by Index, the FormerIDs at the end of a prototype's list that a Memory gave it.
+	recalled         map[int]int
+	formerContainers []string
 	// searchTexts holds the folded id and names of each prototype, by Index.
 	searchTexts []string
 	anyHidden   bool
-	hasSettings bool
 	sortings    *lru.Cache[Order, func() sorting]
 	version     func() string
 	byTag       func() map[string][]*Prototype
@@ -47,21 +49,6 @@ func New(settings Settings, all []Prototype) (*Catalog, error) {
 	return v.build(settings, owned)
 }
 
-// With returns a copy of the catalog in which p is added, or replaces the prototype with its id.
-// A new id renames: p takes the place of the prototype whose id is the first such of its FormerIDs.
-func (c *Catalog) With(p Prototype) (*Catalog, error) {
-	var v validator
-	v.detach(&p)
-	all := c.copies()
-	for _, id := range p.StoredIDs() {
-		if replaced := c.Find(id); replaced != nil && replaced.ID == id {
-			all[replaced.Index] = p
-			return v.build(c.settings, all)
-		}
-	}
-	return v.build(c.settings, append(all, p))
-}
-
 // detach copies what a caller could still change and build does not copy.
 func (v *validator) detach(p *Prototype) {
 	if p.Price != nil {
@@ -80,6 +67,7 @@ func (v *validator) build(settings Settings, all []Prototype) (*Catalog, error) 
 		settings: settings.withDefaults(),
 		all:      make([]*Prototype, len(all)),
 		byID:     make(map[string]*Prototype, len(all)),
+		recalled: map[int]int{},
 		sortings: newCache[Order, func() sorting](sortingsKept),
 	}
 	c.mailbox, c.warnings = c.settings.Mailbox.filled(), sync.OnceValue(c.findWarnings)
@@ -94,6 +82,7 @@ func (v *validator) build(settings Settings, all []Prototype) (*Catalog, error) 
 		c.anyHidden = c.anyHidden || p.Hidden
 	}
 	v.indexIDs()
+	v.recall()
 	v.checkSettings()
 	if len(v.problems) == 0 {
 		v.resolveSettings()
@@ -102,10 +91,7 @@ func (v *validator) build(settings Settings, all []Prototype) (*Catalog, error) 
 		return nil, v.problems
 	}
 	c.searchTexts = searchTexts(c.all)
-	c.version = sync.OnceValue(func() string {
-		sum := sha256.Sum256(c.Export())
-		return hex.EncodeToString(sum[:8])
-	})
+	c.version = sync.OnceValue(c.hash)
 	return c, nil
 }
 
@@ -177,24 +163,10 @@ func (c *Catalog) PlayerMay(action string) bool { return slices.Contains(c.setti
 // Settings returns the settings with their defaults filled in.
 func (c *Catalog) Settings() Settings { return c.settings }
 
-// Over returns what publishing c in place of current gives: c, with current's settings if its own
-// files had none.
-func (c *Catalog) Over(current *Catalog) (*Catalog, error) {
-	if c.hasSettings {
-		return c, nil
-	}
-	var v validator
-	return v.build(current.settings, c.copies())
-}
-
-// copies returns the prototypes for another catalog to own, with room for one more.
-func (c *Catalog) copies() []Prototype {
-	all := make([]Prototype, len(c.all), len(c.all)+1)
-	for i, p := range c.all {
-		all[i] = *p
-	}
-	return all
-}
-
 // Version returns a short hash of the content, whatever files it came from.
 func (c *Catalog) Version() string { return c.version() }
+
+func (c *Catalog) hash() string {
+	sum := sha256.Sum256(c.Export())
+	return hex.EncodeToString(sum[:8])
+}

@@ -83,11 +83,11 @@ func TestWithLeavesTheOriginal(t *testing.T) {
 		`a name="A"; b`:        {ID: "a", Name: "A", Tradable: true},
 		`c formerIds=["a"]; b`: {ID: "c", FormerIDs: []string{"a"}, Tradable: true},
 	} {
-		if edited, err := original.With(p); err != nil || summary(edited) != want || edited.Version() == original.Version() {
+		if edited, err := original.With(p).Build(Memory{}); err != nil || summary(edited) != want || edited.Version() == original.Version() {
 			t.Errorf("want %s: %v", want, err)
 		}
 	}
-	if _, err := original.With(Prototype{ID: "a", FormerIDs: []string{"b"}}); err == nil || summary(original) != "a; b" {
+	if _, err := original.With(Prototype{ID: "a", FormerIDs: []string{"b"}}).Build(Memory{}); err == nil || summary(original) != "a; b" {
 		t.Errorf("got %v, and the original is %s", err, summary(original))
 	}
 }
@@ -108,6 +108,7 @@ func TestDiff(t *testing.T) {
     price: null -> 5
 * containers.bag.capacity: 1000 -> 5
 * the prototypes are in another order
+Removes the prototype "gone". Players keep such items, as placeholders that cannot be sold, traded or used.
 Prototypes: 1 added, 1 removed, 1 renamed, 2 changed. Settings: 1 changed.`
 	if got := Diff(before, after).String(); got != want {
 		t.Errorf("got\n%s", got)

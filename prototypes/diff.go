@@ -22,6 +22,8 @@ type Difference struct {
 	Settings       []FieldChange
 	// Reordered says that the prototypes of both catalogs stand in another order.
 	Reordered bool
+	// Removals say in sentences what is taken away, and what that means for players.
+	Removals []string
 }
 
 // Rename is an id that has become a former id of another.
@@ -76,6 +78,7 @@ func Diff(before, after *Catalog) Difference {
 			d.Added = append(d.Added, p.ID)
 		}
 	}
+	d.Removals = d.removals(before, after)
 	return d
 }
 

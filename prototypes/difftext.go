@@ -28,6 +28,7 @@ func (d Difference) String() string {
 	if d.Reordered {
 		out.WriteString("* the prototypes are in another order\n")
 	}
+	writeLines(&out, d.Removals, func(sentence string) string { return sentence })
 	return out.String() + d.Summary()
 }
 

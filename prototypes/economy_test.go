@@ -148,7 +148,7 @@ func TestShopsThatMintMoneyAreRefused(t *testing.T) {
 - {id: outlet, currency: gold, prices: {axe: 50}}`).mustLoad(t)
 	dearer := *c.Find("axe")
 	dearer.Price = new(int64(102))
-	_, err := c.With(dearer)
+	_, err := c.With(dearer).Build(Memory{})
 	wantProblems(t, err, refusal+`buy "axe" from shop "outlet" for 50 gold and sell it to shop "general" for 51 gold`)
 
 	// The rates are 1/3, 3/7 and price/1, and d is only fed by the cycle.

@@ -18,21 +18,39 @@ func Load(path string) (*Catalog, error) {
 
 // LoadFS is Load for the folder at the root of a file system.
 func LoadFS(fsys fs.FS) (*Catalog, error) {
-	files, err := listFolder(fsys)
+	draft, err := ReadFS(fsys)
 	if err != nil {
 		return nil, err
 	}
-	catalog, _, err := load(files)
-	return catalog, err
+	return draft.Build(Memory{})
 }
 
 // Inspect is Load that also says how each table was read, even when the catalog is refused.
 func Inspect(path string) (*Catalog, []Reading, error) {
-	files, err := findFiles(path)
+	draft, err := Read(path)
 	if err != nil {
 		return nil, nil, err
 	}
-	return load(files)
+	catalog, err := draft.Build(Memory{})
+	return catalog, draft.Readings, err
+}
+
+// Read is the first half of Load. Mistakes in the files wait for [Draft.Build], which reports them all at once.
+func Read(path string) (*Draft, error) {
+	files, err := findFiles(path)
+	if err != nil {
+		return nil, err
+	}
+	return readFiles(files), nil
+}
+
+// ReadFS is Read for the folder at the root of a file system.
+func ReadFS(fsys fs.FS) (*Draft, error) {
+	files, err := listFolder(fsys)
+	if err != nil {
+		return nil, err
+	}
+	return readFiles(files), nil
 }
 
 // Reading says how one file, or one sheet of it, was understood.
@@ -63,7 +81,7 @@ type loader struct {
 	rows []int
 }
 
-func load(files fileSet) (*Catalog, []Reading, error) {
+func readFiles(files fileSet) *Draft {
 	l := &loader{files: files, members: map[*table.Node]map[string]*table.Node{}}
 	l.origins = l
 	for _, name := range files.names {
@@ -80,25 +98,31 @@ func load(files fileSet) (*Catalog, []Reading, error) {
 		}
 	}
 	isExport := l.settingsName != "" && !isSettingsFile(l.settingsName)
-	if len(l.all) == 0 && len(l.problems) == 0 && !isExport {
+	settingsAlone := l.settingsName != "" && !l.hasTables()
+	if len(l.all) == 0 && len(l.problems) == 0 && !isExport && !settingsAlone {
 		l.incomplete = true
-		l.problems = append(l.problems, Problem{Message: "the folder holds no table of prototypes (CSV, TSV, XLSX, JSON or YAML)"})
+		l.problems = append(l.problems, errNoTable)
 	}
-	catalog, err := l.build(l.settings.Settings, l.all)
-	if catalog != nil {
-		catalog.hasSettings = l.settingsName != ""
+	draft := &Draft{
+		settings: l.settings.Settings, all: l.all, checks: l.validator, meansText: l.declaresText,
+		lacksSettings: !isExport && !l.hasSettings(), lacksPrototypes: settingsAlone,
 	}
-	// The error shares this slice.
-	slices.SortStableFunc(l.problems, func(a, b Problem) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Row, b.Row))
-	})
-	var readings []Reading
 	for _, reader := range l.readers {
 		if reader.reading.Prototypes+len(reader.reading.Notes) > 0 {
-			readings = append(readings, reader.reading)
+			draft.Readings = append(draft.Readings, reader.reading)
 		}
 	}
-	return catalog, readings, err
+	return draft
+}
+
+func (l *loader) hasTables() bool {
+	return slices.ContainsFunc(l.files.names, func(name string) bool { return !isSettingsFile(name) })
+}
+
+// hasSettings reports whether catalog.yaml says anything about the game. Its sources only say how to read files.
+func (l *loader) hasSettings() bool {
+	return l.settingsRoot != nil &&
+		slices.ContainsFunc(l.settingsRoot.Children, func(section table.Node) bool { return section.Key != "sources" })
 }
 
 func (l *loader) readFile(name string) {
@@ -127,8 +151,31 @@ func (l *loader) readFile(name string) {
 	}
 }
 
-func (l *loader) ofPrototype(index int, f field) Problem {
+// readerOf returns the table that a prototype came from, or nil for one that was kept from the catalog in force.
+func (l *loader) readerOf(index int) *tableReader {
+	if index >= len(l.all) {
+		return nil
+	}
 	after := sort.Search(len(l.readers), func(i int) bool { return l.readers[i].firstIndex > index })
-	reader := l.readers[after-1]
+	return l.readers[after-1]
+}
+
+func (l *loader) ofPrototype(index int, f field) Problem {
+	reader := l.readerOf(index)
+	if reader == nil {
+		return Problem{}
+	}
 	return Problem{File: reader.reading.File, Row: l.rows[index], Column: reader.headings[f]}
+}
+
+func (l *loader) ofAttribute(index int, path string) (Problem, string) {
+	reader, place := l.readerOf(index), l.ofPrototype(index, fieldAttribute)
+	place.Column = cmp.Or(reader.attributeHeadings[path], path)
+	return place, reader.advice("types: {%s: text}", yamlWord(place.Column))
+}
+
+// declaresText is the meansText of a draft from files. An export and a kept prototype have their types already.
+func (l *loader) declaresText(p *Prototype, path string) bool {
+	reader := l.readerOf(p.Index)
+	return reader == nil || reader.file == l.settingsName || reader.declaredText[path]
 }

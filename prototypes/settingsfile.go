@@ -49,7 +49,7 @@ func (l *loader) readSettings(name string) {
 		entry, report, before := &l.settings.Sources[i], l.inSettings("sources", i), len(l.problems)
 		entry.File = path.Clean(strings.ReplaceAll(entry.File, `\`, "/"))
 		entry.check(report)
-		if !slices.ContainsFunc(l.files.names, entry.covers) && !entry.Skip {
+		if !slices.ContainsFunc(l.files.names, entry.covers) && !entry.Skip && l.hasTables() {
 			report("sources: no catalog file is called %q", entry.File)
 		}
 		for _, file := range l.files.names {

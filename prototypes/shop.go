@@ -120,6 +120,8 @@ func (named namedOnce) add(p *Prototype, report reporter) {
 
 func (v *validator) resolveShops() {
 	for _, shop := range v.catalog.settings.Shops {
+		// Counts cannot follow a shop to another container, so it keeps the one in which it began to count.
+		shop.Container = cmp.Or(v.memory.CountedIn[shop.ID], shop.Container)
 		v.catalog.shops.add(shop.ID, v.catalog.openShop(shop))
 	}
 }

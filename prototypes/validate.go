@@ -29,6 +29,8 @@ func (report reporter) about(kind, id string) reporter {
 // origins says where the parts of a catalog were written.
 type origins interface {
 	ofPrototype(index int, f field) Problem
+	// ofAttribute also returns the advice that declares the attribute to be text.
+	ofAttribute(index int, path string) (Problem, string)
 	// ofSetting takes -1 for the section as a whole. The path goes on by key or position.
 	ofSetting(section string, index int, path ...string) Problem
 }
@@ -36,6 +38,7 @@ type origins interface {
 // validator completes a catalog and collects everything that is wrong with it.
 type validator struct {
 	catalog *Catalog
+	memory  Memory
 	// origins is nil for a catalog that does not come from files.
 	origins origins
 	// incomplete says that a file was unreadable, so that references to its rows prove nothing.

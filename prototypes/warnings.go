@@ -18,6 +18,12 @@ func (c *Catalog) findWarnings() (warnings []string) {
 		warnings = append(warnings,
 			fmt.Sprintf("no container is called %q, the API's default, so every call must name its container", DefaultContainer))
 	}
+	for _, shop := range c.settings.Shops {
+		if counted := c.Shop(shop.ID).Container; counted != shop.Container && len(shop.Limits) > 0 {
+			warnings = append(warnings, fmt.Sprintf("shop %q goes on counting purchases in %q, which holds its counts, "+
+				"and not in %q", shop.ID, counted, shop.Container))
+		}
+	}
 	warnings = append(warnings, c.gainfulDeals()...)
 	for _, table := range c.settings.LootTables {
 		if table.Pity != c.LootTable(table.ID).Pity {

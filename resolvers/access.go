@@ -42,7 +42,8 @@ var access = func() map[string]rule {
 	allow("Mutation", changesInventory, slices.Collect(maps.Keys(playerActions))...)
 	allow("Mutation", roles(auth.Server), "updatePlayer", "applyMany",
 		"startApplyJob", "startReplaceJob", "startHoldersJob", "startCensusJob", "cancelJob", "resumeJob")
-	allow("Mutation", roles(), "erasePlayer", "createPrototype", "updatePrototype", "retirePrototype", "publishCatalog", "rollbackCatalog")
+	allow("Mutation", roles(), "erasePlayer",
+		"createPrototype", "updatePrototype", "retirePrototype", "publishCatalog", "rollbackCatalog", "reloadCatalog")
 	return rules
 }()
 
@@ -72,7 +73,8 @@ func authorize(ctx context.Context, field *graphql.FieldContext) error {
 	case c.Role == auth.Admin:
 		return nil
 	}
-	return allows(c)
+	container, _ := field.Args["container"].(string)
+	return cmp.Or(allows(c), mayUseContainer(ctx, container))
 }
 
 func (c call) forbidden() error {
@@ -173,6 +175,14 @@ func isPlayer(ctx context.Context) bool { return auth.CallerOf(ctx).Role == auth
 // mayRead keeps other players' inventories from a player.
 func mayRead(ctx context.Context, ref inventory.Ref) bool {
 	return !isPlayer(ctx) || ref.Player == auth.CallerOf(ctx).ID
+}
+
+// mayUseContainer keeps a player out of a container that has left the catalog, which only staff read and empty.
+func mayUseContainer(ctx context.Context, id string) error {
+	if isPlayer(ctx) && catalogOf(ctx).HadContainer(id) {
+		return inventory.ErrNoContainer(id)
+	}
+	return nil
 }
 
 // maySee keeps unreleased prototypes out of players' listings.

@@ -54,6 +54,7 @@ var verdicts = map[string]verdict{
 	"inventory":         {`(playerId: "ann") { id }`, "ann " + staff, ""},
 	"inventoryChanged":  {`(playerId: "ann", afterVersion: 0) { version }`, "ann " + staff, ""},
 	"players":           {`{ nodes { id } }`, staff, ""},
+	"playerCount":       {``, staff, ""},
 	"itemTrail":         {`(playerId: "ann", ` + firstItem + `) { version }`, staff, ""},
 	"catalogStatus":     {`{ __typename }`, staff, ""},
 	"catalogRevisions":  {`{ __typename }`, staff, ""},
@@ -101,12 +102,14 @@ var verdicts = map[string]verdict{
 	"retirePrototype": {`(id: "none") { id }`, "", fault.PrototypeNotFound},
 	"publishCatalog":  {`(files: [{name: "a.csv", base64: "aWQsbmFtZQphLEEK"}], dryRun: true) { version }`, "", ""},
 	"rollbackCatalog": {`(revision: 1, dryRun: true) { version }`, "", ""},
+	"reloadCatalog":   {`{ revision }`, "", fault.InvalidInput},
 
 	"startApplyJob":   {`(input: {operations: ` + aCoin + `, reason: "test"}) { id }`, "server", ""},
 	"startReplaceJob": {`(input: {fromPrototypeId: "potion", toPrototypeId: "sword"}) { id }`, "server", ""},
 	"startHoldersJob": {`(input: {prototypeId: "coin"}) { id }`, "server", ""},
 	"startCensusJob":  {`{ id }`, "server", ""},
 	"cancelJob":       {`(id: "none") { id }`, "server", fault.InvalidInput},
+	"resumeJob":       {`(id: "none") { id }`, "server", fault.InvalidInput},
 }
 
 // verdictGame has the players ann and cy, and a catalog that the database owns.

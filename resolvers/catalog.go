@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/99designs/gqlgen/graphql"
+
 	"satchel/graph"
 	"satchel/internal/fault"
 	"satchel/internal/livecatalog"
@@ -32,16 +34,37 @@ func (catalogResolver) Categories(ctx context.Context, catalog *prototypes.Catal
 	return slices.Sorted(maps.Keys(categories)), nil
 }
 
-func (r queryResolver) CatalogStatus(context.Context) (*graph.CatalogStatus, error) {
+func (r queryResolver) CatalogStatus(ctx context.Context) (*graph.CatalogStatus, error) {
+	// The revision is that of the catalog which the rest of the query sees, so that it can be an edit's baseRevision.
 	status := r.catalogs.Status()
-	answer := &graph.CatalogStatus{Source: graph.CatalogSourceFiles, LoadedAt: status.LoadedAt, Warnings: status.Catalog.Warnings()}
+	status.Catalog, status.Revision = catalogOf(ctx), editionOf(ctx).revision
+	return r.statusOf(status), nil
+}
+
+func (r *resolver) statusOf(status livecatalog.Status) *graph.CatalogStatus {
+	answer := &graph.CatalogStatus{
+		Source: graph.CatalogSourceFiles, Revision: &status.Revision, LoadedAt: status.LoadedAt, Warnings: status.Catalog.Warnings(),
+	}
 	if _, err := r.revisions(); err == nil {
-		answer.Source, answer.Revision = graph.CatalogSourceDatabase, &status.Revision
+		answer.Source = graph.CatalogSourceDatabase
 	}
 	if status.Problem != nil {
 		answer.Problem = new(status.Problem.Error())
 	}
-	return answer, nil
+	return answer
+}
+
+func (r mutationResolver) ReloadCatalog(ctx context.Context) (*graph.CatalogStatus, error) {
+	files, ownsCatalog := r.catalogs.(*livecatalog.Files)
+	if !ownsCatalog {
+		return nil, fault.Invalid("this server has no --catalog files to reload; it follows what is published")
+	}
+	err := files.Reload(ctx)
+	// A deployment's script that does not ask for the problem must not take a refused catalog for a loaded one.
+	if err != nil && (fault.CodeOf(err) == fault.Unavailable || !slices.Contains(graphql.CollectAllFields(ctx), "problem")) {
+		return nil, err
+	}
+	return r.statusOf(files.Status()), nil
 }
 
 // revisions returns the catalog that the database owns, or a refusal if files own it.
@@ -57,26 +80,32 @@ func (r queryResolver) CatalogRevisions(ctx context.Context, first, before *int)
 	if size == 0 || before != nil && *before < 1 {
 		return nil, err
 	}
-	return r.store.CatalogRevisions(ctx, orZero(before), size)
+	return r.store.CatalogRevisions(ctx, store.AnyRevision, orZero(before), size)
 }
 
 func (r queryResolver) CatalogDifference(ctx context.Context, from int, to *int) (*graph.CatalogDifference, error) {
-	revisions, err := r.revisions()
+	before, err := r.catalogAt(ctx, from)
 	if err != nil {
 		return nil, err
 	}
-	at := func(number int) (*prototypes.Catalog, error) {
-		if number == 0 {
-			return prototypes.New(prototypes.Settings{}, nil)
-		}
-		return revisions.Revision(ctx, number)
+	after, err := r.catalogAt(ctx, *cmp.Or(to, &editionOf(ctx).revision))
+	if err != nil {
+		return nil, err
 	}
-	before, err := at(from)
-	after, afterErr := at(*cmp.Or(to, new(revisions.Status().Revision)))
-	if err := cmp.Or(err, afterErr); err != nil {
+	// Going back past a rename, the older catalog would be given the newer id, and so removes nothing.
+	after, err = after.Remembering(prototypes.Memory{IDs: prototypes.Memory{}.After(before).IDs})
+	if err != nil {
 		return nil, err
 	}
 	return differenceOf(before, after), nil
+}
+
+// catalogAt returns the catalog of a revision, which needs no read if it is the one in force.
+func (r *resolver) catalogAt(ctx context.Context, revision int) (*prototypes.Catalog, error) {
+	if edition := editionOf(ctx); revision == edition.revision && revision > 0 {
+		return edition.catalog, nil
+	}
+	return r.store.CatalogAt(ctx, revision)
 }
 
 func differenceOf(before, after *prototypes.Catalog) *graph.CatalogDifference {
@@ -96,6 +125,7 @@ func differenceOf(before, after *prototypes.Catalog) *graph.CatalogDifference {
 	}
 	return &graph.CatalogDifference{
 		Summary: difference.Summary(), Added: firstPage(difference.Added), Removed: firstPage(difference.Removed), Changed: firstPage(changed),
+		Removals: firstPage(difference.Removals),
 	}
 }
 

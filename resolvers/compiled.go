@@ -24,6 +24,7 @@ const (
 // edition is one catalog, and what has been compiled against it.
 type edition struct {
 	catalog  *prototypes.Catalog
+	revision int
 	compiled *otter.Cache[compiledKey, any]
 }
 
@@ -37,9 +38,9 @@ type compiledKey struct {
 	documentBytes int
 }
 
-func newEdition(catalog *prototypes.Catalog) *edition {
+func newEdition(catalog *prototypes.Catalog, revision int) *edition {
 	filterBytes := min(len(catalog.All()), filterIDs) * filterIDBytes
-	return &edition{catalog, otter.Must(&otter.Options[compiledKey, any]{
+	return &edition{catalog, revision, otter.Must(&otter.Options[compiledKey, any]{
 		MaximumWeight: cachedPlanBytes,
 		Weigher: func(key compiledKey, built any) uint32 {
 			variableBytes := key.variables.bytes * decodedBytesPerByte

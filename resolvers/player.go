@@ -163,6 +163,9 @@ func (playerResolver) Attributes(_ context.Context, player *model.Player, keys [
 }
 
 func (r playerResolver) Inventory(ctx context.Context, player *model.Player, container string, _ *int64) (*model.Inventory, error) {
+	if err := mayUseContainer(ctx, container); err != nil {
+		return nil, err
+	}
 	if loaded := player.Loaded[current(ctx).alias()]; loaded != nil {
 		return &loaded[0], nil
 	}
@@ -190,7 +193,7 @@ func (r playerResolver) FormerContainers(ctx context.Context, player *model.Play
 		return nil, nil
 	}
 	used, err := r.store.Containers(ctx, player.ID)
-	return keep(used, func(id string) bool { return inventory.CheckContainer(catalogOf(ctx), id) != nil }), err
+	return keep(used, catalogOf(ctx).HadContainer), err
 }
 
 func (r mutationResolver) CreatePlayer(ctx context.Context, id string, attributes attr.Map) (*model.Player, error) {

@@ -99,9 +99,9 @@ func (r *resolver) withEdition(ctx context.Context) context.Context {
 }
 
 func (r *resolver) currentEdition() *edition {
-	current, catalog := r.edition.Load(), r.catalogs.Current()
-	if current == nil || current.catalog != catalog {
-		current = newEdition(catalog)
+	current, status := r.edition.Load(), r.catalogs.Status()
+	if current == nil || current.catalog != status.Catalog || current.revision != status.Revision {
+		current = newEdition(status.Catalog, status.Revision)
 		r.edition.Store(current)
 		forgetPrototypes()
 	}

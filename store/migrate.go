@@ -20,6 +20,7 @@ type migration struct {
 // migrations are numbered by their place, from 1. Add new ones at the end. A new database goes through them too.
 var migrations = []migration{
 	{"remove players' reasons from other players' history", (*Store).stripForeignReasons},
+	{"remember what earlier catalogs had", (*Store).rememberEarlierCatalogs},
 }
 
 const formatID = "format"

@@ -20,6 +20,8 @@ type backend struct {
 
 func (b *backend) Current() *prototypes.Catalog { return b.catalogs.Current() }
 
+var errNoData = errors.New("there is no data")
+
 // withStore runs work that needs no catalog, and takes a database in any state.
 func (f *databaseFlags) withStore(ctx context.Context, c console, work func(*store.Store) error) (err error) {
 	config := store.Config{
@@ -29,7 +31,7 @@ func (f *databaseFlags) withStore(ctx context.Context, c console, work func(*sto
 	if c.metrics != nil {
 		config.Observer = c.metrics
 	}
-	absent := fmt.Errorf("there is no data in %s; give the server's --data-dir, --mongo-uri and --database", f.location())
+	absent := fmt.Errorf("%w in %s; give the server's --data-dir, --mongo-uri and --database", errNoData, f.location())
 	if config.URI == "" {
 		if f.mustExist && localdb.Absent(f.Folder.DataDir) {
 			return absent
@@ -64,54 +66,65 @@ func (f *databaseFlags) withWhole(ctx context.Context, c console, work func(*sto
 
 // with is withWhole, and the catalog.
 func (f *databaseFlags) with(ctx context.Context, c console, work func(*backend) error) (err error) {
-	b := &backend{}
 	// A new database has no catalog, unless it is the demo's.
 	f.mustExist = (f.mustExist || f.needsCatalog && f.Catalog == "") && !f.Demo
+	var files livecatalog.Reading
 	if f.Catalog != "" {
 		// Before the database, so that a mistake in a file is reported at once.
-		if b.catalogs, err = livecatalog.OpenFiles(f.Catalog, c.log); err != nil {
+		if files, err = livecatalog.Read(f.Catalog); err != nil {
 			return err
 		}
 	}
 	return f.withWhole(ctx, c, func(db *store.Store) error {
-		b.Store = db
-		if err := f.prepare(ctx, c, b); err != nil {
+		kind, err := f.revisionsToUse(ctx, c, db)
+		if err != nil {
+			return err
+		}
+		b := &backend{Store: db}
+		if f.Catalog != "" {
+			b.catalogs, err = livecatalog.OpenFiles(ctx, db, files, f.serving, c.log)
+		} else {
+			b.catalogs, err = f.openRevisions(ctx, c, db, kind)
+		}
+		if err != nil {
 			return err
 		}
 		return work(b)
 	})
 }
 
-func (f *databaseFlags) prepare(ctx context.Context, c console, b *backend) error {
+// revisionsToUse prepares the demo's database, and returns the kind of revision to go by without --catalog:
+// for a server what is published, and for a command whatever the server uses.
+func (f *databaseFlags) revisionsToUse(ctx context.Context, c console, db *store.Store) (kind store.RevisionKind, err error) {
 	if f.Demo {
-		if err := b.ClaimForDemo(ctx); err != nil {
-			return err
+		if err := db.ClaimForDemo(ctx); err != nil {
+			return 0, err
 		}
 	}
-	if f.Catalog != "" {
-		return nil
+	kind = store.PublishedRevision
+	if !f.serving {
+		kind, err = db.RevisionsInUse(ctx)
 	}
-	revisions, err := livecatalog.OpenDatabase(ctx, b.Store, c.log)
-	if b.catalogs = revisions; err == nil && f.Demo {
-		err = sample.Publish(ctx, b.Store, revisions)
+	if err != nil || !f.Demo || f.Catalog != "" || kind != store.PublishedRevision {
+		return kind, err
 	}
-	if err != nil || !f.needsCatalog {
-		return err
+	published, err := livecatalog.OpenDatabase(ctx, db, c.log)
+	if err != nil {
+		return 0, err
 	}
-	if revisions.Status().Revision == 0 {
-		return errors.New("no catalog has been published to this database; give the server's --catalog")
-	}
-	return f.checkOwner(ctx, b)
+	return kind, sample.Publish(ctx, db, published)
 }
 
-// checkOwner refuses to go by the database's catalog while the server goes by files.
-func (f *databaseFlags) checkOwner(ctx context.Context, b *backend) error {
-	if f.Catalog != "" {
-		return nil
+func (f *databaseFlags) openRevisions(ctx context.Context, c console, db *store.Store, kind store.RevisionKind) (livecatalog.Source, error) {
+	revisions, err := livecatalog.OpenRevisions(ctx, db, kind, c.log)
+	switch {
+	case err != nil || revisions.Status().Revision > 0:
+		return revisions, err
+	case kind == store.FilesRevision:
+		return nil, errors.New("the server takes its catalog from files, and has not recorded them yet; " +
+			"start it once, or give the server's --catalog")
+	case f.needsCatalog:
+		return nil, errors.New("this database has no catalog yet; start the server, or give the server's --catalog")
 	}
-	ignored, err := b.FilesOwnCatalog(ctx)
-	if ignored {
-		return errors.New("the server takes its catalog from files, and not from the database; give the server's --catalog")
-	}
-	return err
+	return revisions, nil
 }

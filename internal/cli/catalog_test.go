@@ -4,6 +4,7 @@ package cli_test
 
 import (
 	"regexp"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -25,10 +26,10 @@ func (s *server) awaitAnswer(token, query, want string) {
 	}
 }
 
-func TestAServerFollowsItsCatalogFile(t *testing.T) {
+func TestAServerThatWatchesFollowsItsCatalogFile(t *testing.T) {
 	t.Parallel()
 	sh, _ := onSharedMongo(t)
-	running, admin := sh.serve("--catalog", sh.catalog()), sh.token("--role", "admin")
+	running, admin := sh.serve("--catalog", sh.catalog(), "--watch"), sh.token("--role", "admin")
 	const query, serving = `{ prototypes { nodes { id } } catalogStatus { source problem } }`, `{"prototypes":{"nodes":[{"id":"cap"}]},`
 	sh.write("items.csv", "id\ncap\n")
 	running.awaitAnswer(admin, query, serving+`"catalogStatus":{"source":"FILES","problem":null}}`)
@@ -48,27 +49,31 @@ func TestCatalogCommands(t *testing.T) {
 	sh.refuses("no catalog has been published", "catalog", "export")
 	sh.catalog()
 	sh.write("catalog.yaml", "playerMay: [buy]\n")
-	match(t, `(?s)^\+ axe\n\+ bow\n.*Published revision 1, version \*\.\n$`, catalog("publish", "catalog.yaml", "--note", "First"))
+	match(t, `(?s)^items.csv: 2 prototypes\n.*\n\+ axe\n\+ bow\n.*Published revision 1, version \*\.\n$`, catalog("publish", "catalog.yaml", "--note", "First"))
 	sh.refuses("no earlier revision", "catalog", "rollback")
 	first := sh.run("catalog", "export")
-	equal(t, catalog("publish", sh.write("export.json", first)), "No changes.\n")
+	match(t, `^export.json: 2 prototypes\n(?s).*\nNo changes.\n$`, catalog("publish", sh.write("export.json", first)))
 
 	// A table alone keeps the settings.
 	next := sh.write("next.csv", "id,name,formerIds\nhatchet,Hatchet,axe\ncap,Cap,\n")
-	const difference = "+ cap\n- bow\n> axe is now hatchet\n~ hatchet\n    formerIds: null -> [\"axe\"]\n    name: \"Axe\" -> \"Hatchet\"\n" +
+	const reading = "next.csv: 2 prototypes\n"
+	const difference = "The files hold no settings, so the settings in force stay.\n" +
+		"+ cap\n- bow\n> axe is now hatchet\n~ hatchet\n    formerIds: null -> [\"axe\"]\n    name: \"Axe\" -> \"Hatchet\"\n" +
+		"Removes the prototype \"bow\". Players keep such items, as placeholders that cannot be sold, traded or used.\n" +
 		"Prototypes: 1 added, 1 removed, 1 renamed, 1 changed. Settings: 0 changed.\n"
-	equal(t, catalog("diff", next), difference)
+	previewed := func(text string) string { return "^" + reading + "(?s).*\n" + regexp.QuoteMeta(text) + "$" }
+	match(t, previewed(difference), catalog("diff", next))
 	sh.refuses("is repeated", "catalog", "publish", sh.write("twice.csv", "id\naxe\naxe\n"))
-	equal(t, catalog("publish", next), difference+"Published revision 2, version *.\n")
+	match(t, previewed(difference+"Published revision 2, version *.\n"), catalog("publish", next))
 	const query = `{ prototype(id: "axe") { id } catalog { playerMay } }`
 	running.awaitAnswer(admin, query, `{"prototype":{"id":"hatchet"},"catalog":{"playerMay":["buy"]}}`)
-	equal(t, catalog("diff", next, "--revision", "1"), difference)
+	match(t, previewed(difference), catalog("diff", next, "--revision", "1"))
 	equal(t, sh.run("catalog", "export", "--revision", "1"), first)
 
 	sh.refuses("no revision 7", "catalog", "rollback", "7")
 	match(t, `Published revision 3,`, catalog("rollback"))
 	running.awaitAnswer(admin, query, `{"prototype":{"id":"axe"},"catalog":{"playerMay":["buy"]}}`)
-	equal(t, sh.run("catalog", "export"), first)
+	equal(t, sh.run("catalog", "export"), strings.Replace(first, `"Axe","maxStack":1`, `"Axe","maxStack":1,"formerIds":["hatchet"]`, 1))
 	equal(t, catalog("revisions"), "3\t*\t*\t2 prototypes\tcommand line\t\"Back to revision 1\"\n"+
 		"2\t*\t*\t2 prototypes\tcommand line\t\"\"\n1\t*\t*\t2 prototypes\tcommand line\t\"First\"\n")
 }

@@ -37,16 +37,3 @@ func TestJobsAndRowsNeedTheGamesCatalog(t *testing.T) {
 	sh.refuses("give the server's --catalog", "player", "erase", "player0")
 	sh.refuses("give the server's --catalog", "import", sh.write("rows.csv", "id,player,currency,quantity\n1,player0,gold,5\n"))
 }
-
-func TestCommandsRefuseAPublishedCatalogThatTheServerIgnores(t *testing.T) {
-	t.Parallel()
-	sh, _ := onSharedMongo(t)
-	sh.run("catalog", "publish", sh.catalog())
-	sh.serve("--catalog", sh.catalog()).Stop(os.Interrupt)
-	sh.refuses("takes its catalog from files", "seed", "--players", "1")
-	sh.refuses("takes its catalog from files", "job", "apply", `[{"grantItem": {"prototypeId": "axe"}}]`, "--reason", "Outage")
-	sh.run("seed", "--players", "1", "--catalog", sh.catalog())
-
-	sh.serve().Stop(os.Interrupt)
-	sh.run("seed", "--players", "2")
-}

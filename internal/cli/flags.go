@@ -31,10 +31,12 @@ type databaseFlags struct {
 	PlayersMongoURI     string      `name:"players-mongo-uri" env:"SATCHEL_PLAYERS_MONGO_URI" placeholder:"URI" help:"Another MongoDB for the players, apart from their items."`
 	ReadFromSecondaries bool        `env:"SATCHEL_READ_FROM_SECONDARIES" help:"Let queries read inventories from secondaries, which may be behind. Changes never do."`
 	Database            string      `env:"SATCHEL_DATABASE" default:"satchel" placeholder:"NAME" help:"The database's name (default: ${default})."`
-	Catalog             string      `env:"SATCHEL_CATALOG" placeholder:"PATH" help:"A catalog file, or a folder of them, reloaded when saved. Without it, the database owns the catalog."`
+	Catalog             string      `env:"SATCHEL_CATALOG" placeholder:"PATH" help:"A catalog file, or a folder of them. Without it, a server follows what is published, and a command uses the server's catalog."`
 	Demo                bool        `env:"SATCHEL_DEMO" help:"Use the sample catalog and a separate database, with _demo after its name."`
 
 	mustExist, needsCatalog bool
+	// serving is set by the server, which alone puts its files in force for everyone.
+	serving bool
 }
 
 // existing is for a command that makes no sense on a new database, where it would report that all is well.

@@ -108,7 +108,7 @@ func TestLargeResponsesAreCompressedOnRequest(t *testing.T) {
 func TestVersionSchemaAndHelp(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t)
-	equal(t, match(t, `^satchel \S+, stored format (\d+), go`, sh.run("version"))[0], "1")
+	equal(t, match(t, `^satchel \S+, stored format (\d+), go`, sh.run("version"))[0], "2")
 	schema, err := os.ReadFile("../../schema.graphqls")
 	if err != nil {
 		t.Fatal(err)

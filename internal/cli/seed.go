@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"satchel/internal/seed"
+	"satchel/inventory"
 )
 
 type seedCommand struct {
@@ -27,8 +28,8 @@ Examples:
 func (s *seedCommand) Run(ctx context.Context, c console) error {
 	defer runtime.KeepAlive(collectorHeadroom())
 	return s.Data.with(ctx, c, func(b *backend) error {
-		if err := s.Data.checkOwner(ctx, b); err != nil {
-			return err
+		if b.Current().HadContainer(s.Container) {
+			return inventory.ErrNoContainer(s.Container)
 		}
 		if container, _ := b.Current().Container(s.Container); s.Items.Max > container.Capacity && container.Capacity > 0 {
 			c.log.Warn("these inventories will be over capacity, and take no grants", "items", s.Items.Max, "capacity", container.Capacity)

@@ -2,16 +2,22 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"satchel/internal/auth"
 	"satchel/internal/httpapi"
 	"satchel/internal/jobs"
+	"satchel/internal/livecatalog"
 	"satchel/internal/sample"
 	"satchel/internal/telemetry"
+	"satchel/store"
 )
 
 const linkLifetime = 24 * time.Hour
@@ -19,6 +25,7 @@ const linkLifetime = 24 * time.Hour
 type serveCommand struct {
 	Listen      string        `env:"SATCHEL_LISTEN" default:"127.0.0.1:8080" placeholder:"ADDRESS" help:"Where to listen (default: ${default})."`
 	HistoryDays uint16        `env:"SATCHEL_HISTORY_DAYS" placeholder:"DAYS" help:"Delete history older than this many days (default: keep it for ever). Give every server the same."`
+	Watch       bool          `env:"SATCHEL_WATCH" help:"Reload the --catalog files whenever they are saved, on a designer's own machine. --demo implies it."`
 	Data        databaseFlags `embed:""`
 	Access      accessFlags   `embed:"" group:"Access"`
 	Load        loadFlags     `embed:"" group:"Load"`
@@ -26,14 +33,24 @@ type serveCommand struct {
 }
 
 func (s *serveCommand) Help() string {
-	return `Examples:
+	return `The --catalog files are read at the start, and again on SIGHUP or the mutation reloadCatalog.
+
+Examples:
 
     satchel --demo
-    satchel --catalog ./catalog
+    satchel --catalog ./catalog --watch
     satchel --catalog ./catalog --mongo-uri mongodb://127.0.0.1 --listen :8080`
 }
 
 func (s *serveCommand) Run(ctx context.Context, c console) error {
+	if s.Watch && s.Data.Catalog == "" && !s.Data.Demo {
+		return errors.New("--watch needs the --catalog files to watch")
+	}
+	// From now on, so that a SIGHUP during a slow start does not end the process.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
+	s.Data.serving = true
 	c.log, c.metrics = s.Log.logger(c.err), telemetry.NewMetrics()
 	slog.SetDefault(c.log)
 	config := httpapi.Config{Log: c.log, Metrics: c.metrics, PlayerRate: int(s.Load.PlayerRate), MaxInFlight: int(s.Load.MaxInFlight)}
@@ -67,6 +84,9 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 		if err := b.NoteCatalogOwner(ctx, s.Data.Catalog != ""); err != nil {
 			return fmt.Errorf("record who owns the catalog: %w", err)
 		}
+		if err := warnOfForgottenFiles(ctx, c, b); err != nil {
+			return err
+		}
 		if s.Data.Demo {
 			if err := sample.Populate(ctx, b.Store, b.Current()); err != nil {
 				return fmt.Errorf("create the sample players: %w", err)
@@ -76,8 +96,25 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 			return err
 		}
 		config.Store, config.Catalogs = b.Store, b.catalogs
-		return serve(ctx, listener, config, func(ctx context.Context) { jobs.Run(ctx, b.Store, b.catalogs, c.log) })
+		meanwhile := []func(context.Context){
+			func(ctx context.Context) { jobs.Run(ctx, b.Store, b.catalogs, c.log) },
+			func(ctx context.Context) { reloadOnSignal(ctx, hangups, b.catalogs, c.log) },
+		}
+		if files, ownsCatalog := b.catalogs.(*livecatalog.Files); ownsCatalog && (s.Watch || s.Data.Demo) {
+			meanwhile = append(meanwhile, files.Watch)
+		}
+		return serve(ctx, listener, config, meanwhile...)
 	})
+}
+
+// warnOfForgottenFiles speaks up when a server with no --catalog starts on a database whose last catalog came from files.
+func warnOfForgottenFiles(ctx context.Context, c console, b *backend) error {
+	newest, err := b.NewestRevision(ctx, store.AnyRevision, 0)
+	if _, published := b.catalogs.(*livecatalog.Database); published && newest.FromFiles {
+		c.log.Warn("the last catalog came from files, which this server does not use; give --catalog, or publish that revision",
+			"command", fmt.Sprintf("satchel catalog rollback %d", newest.Number))
+	}
+	return err
 }
 
 func (s *serveCommand) announce(c console, b *backend, authority *auth.Authority, address string) error {

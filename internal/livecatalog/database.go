@@ -1,15 +1,9 @@
 package livecatalog
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"log/slog"
-	"sync"
-	"time"
 
 	"satchel/internal/fault"
 	"satchel/inventory"
@@ -17,25 +11,22 @@ import (
 	"satchel/store"
 )
 
-const databaseInterval = 500 * time.Millisecond
-
-// Database is a catalog that the database owns, as numbered revisions that every server follows.
+// Database is a catalog that follows the database's newest revision of one kind.
 type Database struct {
-	Holder
-	db  *store.Store
-	log *slog.Logger
-	// mu keeps an older revision from replacing a newer one.
-	mu sync.Mutex
+	history
+	kind store.RevisionKind
+	// fromFiles says that the revision in force is the record of a server's files.
+	fromFiles bool
 }
 
-// OpenDatabase loads the newest revision. Until one is published, the catalog is empty.
+// OpenDatabase follows the published revisions, as a server does. Until there is one, the catalog is empty.
 func OpenDatabase(ctx context.Context, db *store.Store, log *slog.Logger) (*Database, error) {
-	empty, err := prototypes.New(prototypes.Settings{}, nil)
-	if err != nil {
-		return nil, err
-	}
-	d := &Database{db: db, log: log}
-	d.Set(empty, 0)
+	return OpenRevisions(ctx, db, store.PublishedRevision, log)
+}
+
+// OpenRevisions is OpenDatabase for a command, which may need the revisions that a server records from its files.
+func OpenRevisions(ctx context.Context, db *store.Store, kind store.RevisionKind, log *slog.Logger) (*Database, error) {
+	d := &Database{history: history{db: db, log: log}, kind: kind}
 	return d, d.refresh(ctx)
 }
 
@@ -44,67 +35,67 @@ func (d *Database) Follow(ctx context.Context) {
 	every(ctx, databaseInterval, func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		before := d.Status().Revision
 		if err := d.refresh(ctx); ctx.Err() == nil {
 			d.report(d.log, err)
-		}
-		if d.Status().Revision != before {
-			d.logLoaded(d.log)
 		}
 	})
 }
 
 func (d *Database) refresh(ctx context.Context) error {
-	newest, err := d.db.CatalogRevisions(ctx, 0, 1)
-	if err != nil || len(newest) == 0 || newest[0].Number == d.Status().Revision {
-		return err
-	}
-	catalog, err := d.Revision(ctx, newest[0].Number)
-	if err == nil {
-		d.Set(catalog, newest[0].Number)
-	}
-	return err
+	return d.catchUp(ctx, func(newest int, memory prototypes.Memory) error {
+		revision, err := d.db.NewestRevision(ctx, d.kind, newest+1)
+		if err != nil {
+			return err
+		}
+		before := d.status.Load()
+		if before != nil && before.Revision == revision.Number {
+			return d.use(before.Catalog, revision.Number, memory)
+		}
+		catalog, err := d.db.CatalogAt(ctx, revision.Number)
+		if err != nil {
+			return err
+		}
+		if err := d.use(catalog, revision.Number, memory); err != nil {
+			return err
+		}
+		d.fromFiles = revision.FromFiles
+		if before != nil {
+			d.logChange(before.Catalog)
+		}
+		return nil
+	})
 }
 
-// Revision returns the catalog that a revision holds.
-func (d *Database) Revision(ctx context.Context, number int) (*prototypes.Catalog, error) {
-	if status := d.Status(); number == status.Revision {
-		return status.Catalog, nil
-	}
-	revision, err := d.db.CatalogRevision(ctx, number)
-	if err != nil {
-		return nil, err
-	}
-	reader, err := gzip.NewReader(bytes.NewReader(revision.Content))
-	if err != nil {
-		return nil, fmt.Errorf("catalog revision %d: %w", number, err)
-	}
-	export, err := io.ReadAll(reader)
-	if err != nil {
-		return nil, fmt.Errorf("catalog revision %d: %w", number, err)
-	}
-	return prototypes.Import(export)
+// Edit makes a draft from the catalog in force. It is called again if someone else publishes first.
+type Edit func(current *prototypes.Catalog) (*prototypes.Draft, error)
+
+// Replacing is the Edit that puts one catalog in place of any.
+func Replacing(catalog *prototypes.Catalog) Edit {
+	return func(*prototypes.Catalog) (*prototypes.Draft, error) { return catalog.Draft(), nil }
+}
+
+// Uploading is the Edit that puts some files in force, and keeps what they leave out.
+func Uploading(files *prototypes.Draft) Edit {
+	return func(current *prototypes.Catalog) (*prototypes.Draft, error) { return files.Over(current), nil }
 }
 
 // Publication describes a change to the catalog.
 type Publication struct {
 	Actor, Note string
-	// IfRevision, if set, refuses the change unless that revision is the newest.
+	// IfRevision, if set, refuses the change unless that revision is in force.
 	IfRevision *int
 	DryRun     bool
-	// Edit makes the new catalog from the newest. It is called again if someone else publishes first.
-	Edit func(*prototypes.Catalog) (*prototypes.Catalog, error)
-}
-
-// Replacing is the Edit that puts one catalog in place of any.
-func Replacing(catalog *prototypes.Catalog) func(*prototypes.Catalog) (*prototypes.Catalog, error) {
-	return func(*prototypes.Catalog) (*prototypes.Catalog, error) { return catalog, nil }
+	Edit       Edit
 }
 
 // Published is the result of a Publication.
 type Published struct {
 	Before, After *prototypes.Catalog
-	// Revision is the newest afterwards. It does not rise for a dry run, or if nothing differs.
+	// Draft is what After was built from.
+	Draft *prototypes.Draft
+	// Unchanged says that After is published already.
+	Unchanged bool
+	// Revision is the one in force afterwards. It does not rise for a dry run, or if nothing differs.
 	Revision int
 }
 
@@ -131,26 +122,22 @@ func (d *Database) tryPublish(ctx context.Context, p Publication) (Published, er
 	if p.IfRevision != nil && *p.IfRevision != status.Revision {
 		return Published{}, fault.New(fault.VersionConflict, "the catalog is at revision %d, not %d", status.Revision, *p.IfRevision)
 	}
-	next, err := p.Edit(status.Catalog)
-	published := Published{status.Catalog, next, status.Revision}
-	if err != nil || p.DryRun || next.Version() == status.Catalog.Version() {
-		return published, err
+	draft, err := p.Edit(status.Catalog)
+	if err != nil {
+		return Published{}, err
 	}
-	var content bytes.Buffer
-	writer := gzip.NewWriter(&content)
-	if _, err := writer.Write(next.Export()); err != nil {
-		return published, err
+	next, err := d.succeed(ctx, status.Catalog, draft)
+	if err != nil {
+		return Published{}, err
 	}
-	if err := writer.Close(); err != nil {
-		return published, err
+	published := Published{Before: status.Catalog, After: next, Draft: draft, Revision: status.Revision}
+	published.Unchanged = next.Version() == status.Catalog.Version() && !d.fromFiles
+	if p.DryRun || published.Unchanged {
+		return published, nil
 	}
-	published.Revision++
-	err = d.db.PublishCatalog(ctx, store.CatalogRevision{
-		Number: published.Revision, Version: next.Version(), PublishedAt: time.Now(), Actor: p.Actor, Note: p.Note,
-		PrototypeCount: len(next.All()), Content: content.Bytes(),
-	})
-	if err == nil {
-		d.Set(next, published.Revision)
+	if err := d.record(ctx, store.CatalogRevision{Actor: p.Actor, Note: p.Note}, status.Catalog, next); err != nil {
+		return Published{}, err
 	}
-	return published, err
+	d.fromFiles, published.Revision = false, d.newest.Number
+	return published, nil
 }

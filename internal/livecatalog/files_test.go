@@ -6,14 +6,20 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"satchel/internal/mongotest"
+	"satchel/store"
 )
+
+func TestMain(m *testing.M) { mongotest.Main(m) }
 
 // folder is a watched catalog whose looks the test takes itself, in place of a clock.
 type folder struct {
 	*Files
-	t      *testing.T
-	dir    string
-	logged strings.Builder
+	t       *testing.T
+	dir     string
+	logged  strings.Builder
+	watcher watcher
 }
 
 func newFolder(t *testing.T) *folder {
@@ -21,10 +27,20 @@ func newFolder(t *testing.T) *folder {
 	f := &folder{t: t, dir: t.TempDir()}
 	f.save("items.csv", "id,name,price\naxe,Axe,1\n")
 	f.save("more.json", `[{"id": "bow"}]`)
-	var err error
-	if f.Files, err = OpenFiles(f.dir, slog.New(slog.NewTextHandler(&f.logged, nil))); err != nil {
+	log := slog.New(slog.NewTextHandler(&f.logged, nil))
+	db, err := store.Open(t.Context(), store.Config{URI: mongotest.URI(t), Database: mongotest.Database(t), Log: log})
+	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(db.Close)
+	reading, err := Read(f.dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if f.Files, err = OpenFiles(t.Context(), db, reading, true, log); err != nil {
+		t.Fatal(err)
+	}
+	f.watcher.files = f.Files
 	return f
 }
 
@@ -39,7 +55,7 @@ func (f *folder) save(name, text string) {
 func (f *folder) servesAfter(looks int, want string) {
 	f.t.Helper()
 	for range looks {
-		f.look()
+		f.watcher.look(f.t.Context())
 	}
 	var ids []string
 	for _, p := range f.Current().All() {

@@ -1,4 +1,5 @@
-// Package livecatalog keeps a server's catalog current, from files or from the database.
+// Package livecatalog keeps a server's catalog current, from files or from the database, and records
+// each one that comes into force.
 package livecatalog
 
 import (
@@ -23,7 +24,7 @@ type Source interface {
 type Status struct {
 	Catalog  *prototypes.Catalog
 	LoadedAt time.Time
-	// Revision is the number of the database's revision, or 0.
+	// Revision is the number of the revision that holds the catalog, or 0 if none does.
 	Revision int
 	// Problem says why a newer catalog is not in force.
 	Problem error
@@ -57,10 +58,6 @@ func (h *Holder) report(log *slog.Logger, problem error) {
 	}
 	status.Problem = problem
 	h.status.Store(&status)
-}
-
-func (h *Holder) logLoaded(log *slog.Logger) {
-	log.Info("the catalog changed", "version", h.Current().Version(), "prototypes", len(h.Current().All()))
 }
 
 func every(ctx context.Context, interval time.Duration, look func()) {

@@ -38,14 +38,15 @@ const actor = "demo"
 
 // Publish gives the database the sample catalog, unless someone has edited the one that it has.
 func Publish(ctx context.Context, db *store.Store, revisions *livecatalog.Database) error {
-	newest, err := db.CatalogRevisions(ctx, 0, 1)
-	if err != nil || len(newest) > 0 && newest[0].Actor != actor {
+	newest, err := db.NewestRevision(ctx, store.PublishedRevision, 0)
+	if err != nil || newest.Number > 0 && newest.Actor != actor {
 		return err
 	}
-	_, err = revisions.Publish(ctx, livecatalog.Publication{
-		Actor: actor, Note: "The sample catalog",
-		Edit: func(*prototypes.Catalog) (*prototypes.Catalog, error) { return Catalog() },
-	})
+	catalog, err := Catalog()
+	if err != nil {
+		return err
+	}
+	_, err = revisions.Publish(ctx, livecatalog.Publication{Actor: actor, Note: "The sample catalog", Edit: livecatalog.Replacing(catalog)})
 	return err
 }
 

@@ -1,14 +1,15 @@
 import { query } from "../../lib/api.js";
-import { div, h } from "../../lib/dom.js";
+import { h } from "../../lib/dom.js";
 import { capitalized, moment, namesOf } from "../../lib/format.js";
 import { address } from "../../lib/router.js";
 import { may } from "../../lib/session.js";
 import { empty, region } from "../../ui/states.js";
 import { button, notice, pageHeader, tabs } from "../../ui/widgets.js";
+import { cautions } from "./difference.js";
 import { editPrototype } from "./edit.js";
 import { lootPane } from "./loot.js";
 import { prototypePage, prototypesPane } from "./prototypes.js";
-import { upload } from "./publish.js";
+import { reloadFiles, upload } from "./publish.js";
 import { recipesPane } from "./recipes.js";
 import { shopsPane } from "./shops.js";
 import { versionsPane } from "./versions.js";
@@ -36,14 +37,14 @@ export const catalogView = (route) => region(async () => {
   };
   if (tab === "prototypes" && id) return prototypePage(catalog, route);
 
-  const panes = new Map([["prototypes", prototypesPane], ["shops", shopsPane], ["recipes", recipesPane], ["loot", lootPane]]);
-  if (inDatabase) panes.set("versions", versionsPane);
-  const about = `${inDatabase ? `Revision ${status.revision}` : "Read from the server's files, and edited there"} · in force since ${moment(status.loadedAt)}`;
+  const panes = new Map([["prototypes", prototypesPane], ["shops", shopsPane], ["recipes", recipesPane], ["loot", lootPane], ["versions", versionsPane]]);
+  const about = `Revision ${status.revision}${inDatabase ? "" : ", read from the server's files"} · in force since ${moment(status.loadedAt)}`;
   return [
     pageHeader({ title: "Catalog", about }, catalog.editable && [
-      button("Upload files", upload, { icon: "upload" }), button("New prototype", () => editPrototype(), { icon: "plus", kind: "primary" })]),
+      button("Upload files", upload, { icon: "upload" }), button("New prototype", () => editPrototype(), { icon: "plus", kind: "primary" })],
+    !inDatabase && may("editCatalog") && button("Reload files", reloadFiles, { icon: "upload" })),
     status.problem && notice("bad", h("strong", {}, "A newer catalog did not load, so the last good one is still in force."), h("pre", {}, status.problem)),
-    status.warnings.length > 0 && notice("warn", status.warnings.map((/** @type {string} */ warning) => div("", warning))),
+    cautions(status.warnings),
     tabs("Catalog", [...panes.keys()].map((name) => ({ label: capitalized(name), href: address(["catalog", name]), current: name === tab }))),
     panes.get(tab)?.(catalog, route) ?? empty("There is no such page"),
   ];

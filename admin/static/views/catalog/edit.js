@@ -1,4 +1,4 @@
-import { query } from "../../lib/api.js";
+import { hasCode, query } from "../../lib/api.js";
 import { div, h } from "../../lib/dom.js";
 import { changedKeys } from "../../lib/format.js";
 import { address, go, redraw } from "../../lib/router.js";
@@ -17,14 +17,28 @@ export function noteField() {
   return { element: field("Note", control, "Shown in the list of versions."), value: () => control.value || null };
 }
 
+const update = `mutation ($id: ID!, $newId: ID, $input: PrototypeInput!, $baseRevision: Int, $note: String) {
+  updatePrototype(id: $id, newId: $newId, input: $input, baseRevision: $baseRevision, note: $note) { id }
+}`;
+
+/**
+ * After a conflict, the page behind the dialog shows the colleague's values, so that the next edit starts from them.
+ * @param {unknown} error
+ */
+function showTheirs(error) {
+  if (hasCode(error, "VERSION_CONFLICT")) redraw();
+  throw error;
+}
+
 /** @param {HTMLInputElement} control */
 const numberOrNull = (control) => (control.value ? control.valueAsNumber : null);
 
 /**
  * Edits a prototype or, given none, adds one.
  * @param {typeof blank} [prototype]
+ * @param {number} [baseRevision] The revision at which the prototype was read. By it, the server keeps what colleagues have changed since.
  */
-export function editPrototype(prototype = blank) {
+export function editPrototype(prototype = blank, baseRevision) {
   const isNew = prototype === blank;
   const [id, name] = [input({ value: prototype.id, required: true }), input({ value: prototype.name, required: true })];
   const [category, tags] = [input({ value: prototype.category }), input({ value: prototype.tags.join(", "), placeholder: "sword, magic" })];
@@ -47,13 +61,11 @@ export function editPrototype(prototype = blank) {
         tags: tags.value === tags.defaultValue ? prototype.tags : tags.value.split(",").map((tag) => tag.trim()).filter(Boolean),
         expiresIn: numberOrNull(expiresIn), tradable: tradable.checked, hidden: hidden.checked, attributes: attributes.value(), names: names.value(),
       };
-      // Only what was changed is sent, so that a colleague's edit to another field is kept.
       const changes = Object.fromEntries(changedKeys(prototype, values).filter((key) => key in values).map((key) => [key, values[key]]));
       const variables = { input: changes, note: note.value() };
       await (isNew
         ? query("mutation ($id: ID!, $input: PrototypeInput!, $note: String) { createPrototype(id: $id, input: $input, note: $note) { id } }", { ...variables, id: id.value })
-        : query("mutation ($id: ID!, $newId: ID, $input: PrototypeInput!, $note: String) { updatePrototype(id: $id, newId: $newId, input: $input, note: $note) { id } }",
-          { ...variables, id: prototype.id, newId: id.value === prototype.id ? null : id.value }));
+        : query(update, { ...variables, id: prototype.id, newId: id.value === prototype.id ? null : id.value, baseRevision }).catch(showTheirs));
       go(address(["catalog", "prototypes", id.value]));
       return `Published ${name.value}`;
     },

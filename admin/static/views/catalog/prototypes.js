@@ -45,7 +45,7 @@ export function prototypesPane({ categories }, { params, signal }) {
 
 /** @type {import("./catalog.js").CatalogPane} */
 export const prototypePage = ({ editable }, { parts: [, , id], signal }) => region(async () => {
-  const { prototype } = await query(`query ($id: ID!) { prototype(id: $id) {
+  const { prototype, catalogStatus } = await query(`query ($id: ID!) { catalogStatus { revision } prototype(id: $id) {
     ${face} names category tags price maxStack tradable retired hidden formerIds expiresIn attributes
   } }`, { id }, signal);
   if (!prototype) return [pageHeader({ title: id, section: "catalog" }), empty("This is not in the catalog", "Items of this kind stay with their holders.")];
@@ -53,7 +53,7 @@ export const prototypePage = ({ editable }, { parts: [, , id], signal }) => regi
   const listing = (title, values) => card(title, div("padded", Object.keys(values).length ? attributeFacts(values) : span("muted", "None")));
   return [
     pageHeader({ title: prototype.name, section: "catalog" }, editable && [
-      button(prototype.retired ? "Bring back" : "Retire", () => retirePrototype(prototype)), button("Edit", () => editPrototype(prototype), { icon: "edit", kind: "primary" })]),
+      button(prototype.retired ? "Bring back" : "Retire", () => retirePrototype(prototype)), button("Edit", () => editPrototype(prototype, catalogStatus.revision), { icon: "edit", kind: "primary" })]),
     div("tiles",
       card(div("named large", glyph(prototype), h("code", {}, prototype.id), flags(prototype)), div("padded", facts([
         ["Category", prototype.category], ["Tags", prototype.tags.join(", ")], ["List price", prototype.price === null ? "None" : number(prototype.price)],

@@ -26,13 +26,13 @@ export function versionsPane({ revision, editable }, { params, signal }) {
 
   const list = region(() => paged(
     async (before) => {
-      /** @type {{rows: {number: number, publishedAt: string, actor: string, note: string, prototypeCount: number}[]}} */
-      const { rows } = await query(`query ($before: Int) { rows: catalogRevisions(first: ${pageSize}, before: $before) { number publishedAt actor note prototypeCount } }`, { before }, signal);
+      /** @type {{rows: {number: number, publishedAt: string, actor: string, fromFiles: boolean, note: string, prototypeCount: number}[]}} */
+      const { rows } = await query(`query ($before: Int) { rows: catalogRevisions(first: ${pageSize}, before: $before) { number publishedAt actor fromFiles note prototypeCount } }`, { before }, signal);
       return { rows, next: rows.length === pageSize && rows[pageSize - 1].number > 1 && rows[pageSize - 1].number };
     },
     (rows) => table([
       ["Revision", (row) => link(address(["catalog", "versions"], { from: row.number - 1, to: row.number }), `Revision ${row.number}`), "unbroken"],
-      ["Note", (row) => row.note], ["Published", (row) => span("muted", `${moment(row.publishedAt)} by ${row.actor}`), "wide"],
+      ["Note", (row) => row.note], ["Published", (row) => span("muted", `${moment(row.publishedAt)} ${row.fromFiles ? "from a server's files" : `by ${row.actor}`}`), "wide"],
       ["Prototypes", (row) => number(row.prototypeCount), "end wide"],
       ["", (row) => (row.number === revision ? badge("In force", "good") : editable && button("Roll back", () => rollBack(row.number), { icon: "undo", kind: "small" })), "end"],
     ], rows), null), "card");

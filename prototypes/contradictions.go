@@ -1,0 +1,69 @@
+package prototypes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"satchel/internal/attr"
+)
+
+// Contradictions compares next, which was built from the draft, with the catalog before it and with
+// what the database remembers. It returns Problems for whatever would change the meaning of stored
+// items or of a game's code unnoticed. What the catalog before already did is no problem.
+func (d *Draft) Contradictions(next, before *Catalog, memory Memory) error {
+	if d.proven {
+		return nil
+	}
+	v := validator{catalog: next, origins: d.checks.origins}
+	for _, ids := range memory.IDs {
+		v.checkOneOwner(ids, before)
+	}
+	for _, p := range next.all {
+		earlier := before.Resolve(p.ID).Attributes
+		eachAttribute("", p.Attributes, func(path string, value any) {
+			text, isText := value.(string)
+			if !isText {
+				return
+			}
+			was := memory.Types[path]
+			if old, _ := attr.Lookup(earlier, path); old != nil {
+				was = strictTypeOf(old)
+			}
+			if (was == typeNumber || was == typeBool) && !d.meansText(p, path) {
+				v.problems = append(v.problems, d.turnedToText(p, path, text, was))
+			}
+		})
+	}
+	slices.SortStableFunc(v.problems, func(a, b Problem) int { return strings.Compare(a.Message, b.Message) })
+	return v.problems.inFileOrder()
+}
+
+// checkOneOwner refuses a second prototype that takes one of the ids that a single prototype has had.
+func (v *validator) checkOneOwner(ids []string, before *Catalog) {
+	owner, ownerBefore := v.catalog.firstFound(ids), before.firstFound(ids)
+	for _, id := range ids {
+		taker := v.catalog.Find(id)
+		if apartAlready := before.Find(id) != nil && before.Find(id) != ownerBefore; taker == owner || apartAlready {
+			continue
+		}
+		column, fix := fieldID, "give this prototype another id"
+		if taker.ID != id {
+			column, fix = fieldFormerIDs, "take it out of formerIds"
+		}
+		v.inPrototype(taker, column)("the id %q belongs to %q, which once had it, and players' items may still carry it; %s",
+			id, owner.ID, fix)
+	}
+}
+
+func (d *Draft) turnedToText(p *Prototype, path, text string, was valueType) Problem {
+	kind := map[valueType]string{typeNumber: "a number", typeBool: "true or false"}[was]
+	problem := Problem{Message: fmt.Sprintf("prototype %.140q: ", p.ID)}
+	fix := "take the attribute from every prototype first, or upload files that declare its type"
+	if d.checks.origins != nil {
+		problem, fix = d.checks.origins.ofAttribute(p.Index, path)
+	}
+	problem.Message += fmt.Sprintf("the attribute %q has been %s, and %.40q would make it text. Correct the value; "+
+		"if text is meant, %s", path, kind, text, fix)
+	return problem
+}
