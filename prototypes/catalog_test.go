@@ -77,7 +77,7 @@ func TestLocalName(t *testing.T) {
 }
 
 func TestWithLeavesTheOriginal(t *testing.T) {
-	original := folder{"a.csv": "id\na\nb\n"}.mustLoad(t)
+	original := folder{"a.csv": "id,maxStack\na,1\nb,1\n"}.mustLoad(t)
 	for want, p := range map[string]Prototype{
 		`a; b; c`:              {ID: "c", Tradable: true},
 		`a name="A"; b`:        {ID: "a", Name: "A", Tradable: true},

@@ -29,7 +29,7 @@ func TestEveryIDThatAPrototypeHasHadFindsIt(t *testing.T) {
 		"a sheet with the old id":     func(g game) { g.publish(sheet("sword"), "", "revision").OK() },
 		"a sheet without `formerIds`": func(g game) { g.publish(sheet("blade"), "", "revision").OK() },
 		"a removal and a return": func(g game) {
-			g.publish(upload{"items.csv": "id\nrope\n", "catalog.yaml": "shops: []"}, "", "revision").OK()
+			g.publish(upload{"items.csv": "id,maxStack\nrope,1\n", "catalog.yaml": "shops: []"}, "", "revision").OK()
 			g.publish(upload{"items.csv": "id,price\nsword,10\n", "catalog.yaml": fmt.Sprintf(shop, "blade")}, "", "revision").OK()
 		},
 	} {
@@ -51,9 +51,9 @@ func TestEveryIDThatAPrototypeHasHadFindsIt(t *testing.T) {
 
 func TestARememberedIDHasOneOwner(t *testing.T) {
 	t.Parallel()
-	g := gameWith(t, upload{"items.csv": "id\nsword\naxe\n"})
+	g := gameWith(t, upload{"items.csv": "id,maxStack\nsword,1\naxe,1\n"})
 	g.mutate(`updatePrototype(id: "sword", newId: "blade") { id }`).OK()
-	g.publish(upload{"items.csv": "id\nblade\naxe\nsword\n"}, "", "revision").
+	g.publish(upload{"items.csv": "id,maxStack\nblade,1\naxe,1\nsword,1\n"}, "", "revision").
 		Refused(fault.InvalidInput, `items.csv, row 4, column "id": the id "sword" belongs to "blade"`)
 	g.publish(upload{"items.csv": "id,formerIds\nblade,\naxe,sword\n"}, "", "revision").
 		Refused(fault.InvalidInput, `items.csv, row 3, column "formerIds": the id "sword" belongs to "blade"`)
@@ -78,7 +78,7 @@ func TestANumberDoesNotTurnIntoText(t *testing.T) {
 	g.mutate(`createPrototype(id: "club", input: {attributes: {attack: "9"}}) { id }`).Refused(fault.InvalidInput, "has been a number")
 
 	// The type outlasts a revision without the attribute.
-	g.publish(upload{"items.csv": "id\naxe\nbow\n"}, "", "revision").OK()
+	g.publish(upload{"items.csv": "id,maxStack\naxe,1\nbow,1\n"}, "", "revision").OK()
 	g.mutate(`updatePrototype(id: "axe", input: {attributes: {stats: {sharp: "very"}}}) { id }`).OK()
 	message := g.publish(words, "", "revision").Refused(fault.InvalidInput, cause).Errors[0].Message
 	words["catalog.yaml"] = regexp.MustCompile("`(sources: .*?)`").FindStringSubmatch(message)[1]
@@ -110,7 +110,7 @@ func TestWhatAnUploadLeavesOutStays(t *testing.T) {
 	g.publish(upload{"catalog.yaml": "shops: [{id: s, currency: gold, prices: {bow: 1}}]"}, "", "revision").
 		Refused(fault.InvalidInput, `catalog.yaml, line 1: shop "s": prices "bow"`)
 	g.publish(upload{"items.csv": "id,name\n"}, "", "revision").Refused(fault.InvalidInput, "items.csv")
-	g.publish(upload{"items.pdf": "id\naxe\n"}, "", "revision").Refused(fault.InvalidInput, "no table")
+	g.publish(upload{"items.pdf": "id,maxStack\naxe,1\n"}, "", "revision").Refused(fault.InvalidInput, "no table")
 	gameOn(t, apitest.Config{}).publish(upload{"catalog.yaml": "playerMay: [buy]"}, "", "revision").Refused(fault.InvalidInput, "no table")
 }
 

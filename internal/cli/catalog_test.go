@@ -31,7 +31,7 @@ func TestAServerThatWatchesFollowsItsCatalogFile(t *testing.T) {
 	sh, _ := onSharedMongo(t)
 	running, admin := sh.serve("--catalog", sh.catalog(), "--watch"), sh.token("--role", "admin")
 	const query, serving = `{ prototypes { nodes { id } } catalogStatus { source problem } }`, `{"prototypes":{"nodes":[{"id":"cap"}]},`
-	sh.write("items.csv", "id\ncap\n")
+	sh.write("items.csv", "id,maxStack\ncap,1\n")
 	running.awaitAnswer(admin, query, serving+`"catalogStatus":{"source":"FILES","problem":null}}`)
 	sh.write("items.csv", "")
 	running.awaitAnswer(admin, query, serving+`"catalogStatus":{"source":"FILES","problem":"items.csv: the file is empty"}}`)
@@ -63,7 +63,7 @@ func TestCatalogCommands(t *testing.T) {
 		"Prototypes: 1 added, 1 removed, 1 renamed, 1 changed. Settings: 0 changed.\n"
 	previewed := func(text string) string { return "^" + reading + "(?s).*\n" + regexp.QuoteMeta(text) + "$" }
 	match(t, previewed(difference), catalog("diff", next))
-	sh.refuses("is repeated", "catalog", "publish", sh.write("twice.csv", "id\naxe\naxe\n"))
+	sh.refuses("is repeated", "catalog", "publish", sh.write("twice.csv", "id,maxStack\naxe,1\naxe,1\n"))
 	match(t, previewed(difference+"Published revision 2, version *.\n"), catalog("publish", next))
 	const query = `{ prototype(id: "axe") { id } catalog { playerMay } }`
 	running.awaitAnswer(admin, query, `{"prototype":{"id":"hatchet"},"catalog":{"playerMay":["buy"]}}`)

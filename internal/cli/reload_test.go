@@ -53,7 +53,7 @@ func TestFilesComeIntoForceOnlyWhenAServerIsTold(t *testing.T) {
 func TestCommandsUseWhatTheServerUses(t *testing.T) {
 	t.Parallel()
 	sh, _ := onSharedMongo(t)
-	sh.run("catalog", "publish", sh.write("published.csv", "id\ncap\n"))
+	sh.run("catalog", "publish", sh.write("published.csv", "id,maxStack\ncap,1\n"))
 	running, admin := sh.serve("--catalog", sh.catalog()), sh.token("--role", "admin")
 	sh.run("seed", "--players", "1", "--items", "0")
 	grant := func(id string) []string {
@@ -65,8 +65,8 @@ func TestCommandsUseWhatTheServerUses(t *testing.T) {
 	sh.refuses("send it SIGHUP", "catalog", "rollback")
 
 	// Neither a publication nor a command's own files take the server from its files.
-	match(t, `Warning: the server takes its catalog from files`, sh.run("catalog", "publish", sh.write("later.csv", "id\ndart\n")))
-	sh.run("seed", "--players", "1", "--catalog", sh.write("own.csv", "id\nwhip\n"))
+	match(t, `Warning: the server takes its catalog from files`, sh.run("catalog", "publish", sh.write("later.csv", "id,maxStack\ndart,1\n")))
+	sh.run("seed", "--players", "1", "--catalog", sh.write("own.csv", "id,maxStack\nwhip,1\n"))
 	sh.run(grant("axe")...)
 	equal(t, running.ask(admin, `{ catalogRevisions { number } inventory(playerId: "player0") { quantityOf(prototypeId: "axe") } }`),
 		`{"catalogRevisions":[{"number":3},{"number":2},{"number":1}],"inventory":{"quantityOf":2}}`)
@@ -88,12 +88,12 @@ func TestCommandsUseWhatTheServerUses(t *testing.T) {
 func TestServersWithFilesShareWhatIsRemembered(t *testing.T) {
 	t.Parallel()
 	sh, _ := onSharedMongo(t)
-	old, admin := sh.serve("--catalog", sh.write("old.csv", "id\nsword\n")), sh.token("--role", "admin")
+	old, admin := sh.serve("--catalog", sh.write("old.csv", "id,maxStack\nsword,1\n")), sh.token("--role", "admin")
 	renamed := sh.serve("--catalog", sh.write("new.csv", "id,formerIds\nblade,sword\n"))
 	renamed.ask(admin, `mutation { createPlayer(id: "ann") { id } grantItem(playerId: "ann", input: {prototypeId: "blade"}) { version } }`)
 	old.awaitAnswer(admin, `{ inventory(playerId: "ann") { items { nodes { prototype { id missing } } } } }`,
 		`{"inventory":{"items":{"nodes":[{"prototype":{"id":"sword","missing":false}}]}}}`)
-	sh.refuses(`both.csv, row 2, column "id": the id "sword" belongs to "blade"`, "--catalog", sh.write("both.csv", "id\nsword\nblade\n"))
+	sh.refuses(`both.csv, row 2, column "id": the id "sword" belongs to "blade"`, "--catalog", sh.write("both.csv", "id,maxStack\nsword,1\nblade,1\n"))
 }
 
 func TestFilesThatAreRecordedAlwaysStart(t *testing.T) {

@@ -26,7 +26,7 @@ func newFolder(t *testing.T) *folder {
 	t.Helper()
 	f := &folder{t: t, dir: t.TempDir()}
 	f.save("items.csv", "id,name,price\naxe,Axe,1\n")
-	f.save("more.json", `[{"id": "bow"}]`)
+	f.save("more.json", `[{"id": "bow", "maxStack": 1}]`)
 	log := slog.New(slog.NewTextHandler(&f.logged, nil))
 	db, err := store.Open(t.Context(), store.Config{URI: mongotest.URI(t), Database: mongotest.Database(t), Log: log})
 	if err != nil {
@@ -71,9 +71,9 @@ const settled = stillLooks + 1
 func TestSavedAddedAndRemovedFilesArePickedUp(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t)
-	f.save("items.csv", "id\naxe\ncap\n")
+	f.save("items.csv", "id,maxStack\naxe,1\ncap,1\n")
 	f.servesAfter(settled, "axe cap bow")
-	f.save("new.yaml", "- id: dart\n")
+	f.save("new.yaml", "- {id: dart, maxStack: 1}\n")
 	f.save("~$items.xlsx", "a lock file")
 	f.servesAfter(settled, "axe cap bow dart")
 	if err := os.Remove(filepath.Join(f.dir, "more.json")); err != nil {
@@ -84,8 +84,8 @@ func TestSavedAddedAndRemovedFilesArePickedUp(t *testing.T) {
 
 func TestAFileThatIsStillGrowingIsNotRead(t *testing.T) {
 	t.Parallel()
-	f, text := newFolder(t), "id\n"
-	for _, row := range []string{"cap\n", "dart\n", "axe\n"} {
+	f, text := newFolder(t), "id,maxStack\n"
+	for _, row := range []string{"cap,1\n", "dart,1\n", "axe,1\n"} {
 		text += row
 		f.save("items.csv", text)
 		f.servesAfter(settled-1, "axe bow")
@@ -96,12 +96,12 @@ func TestAFileThatIsStillGrowingIsNotRead(t *testing.T) {
 func TestABadSaveLeavesTheLastGoodCatalog(t *testing.T) {
 	t.Parallel()
 	for _, row := range []struct{ name, file, bad, good string }{
-		{"empty", "items.csv", "", "id\naxe\n"},
-		{"only a header", "items.csv", "id,name,price\n", "id\naxe\n"},
-		{"cut in a row", "items.csv", "id,name,price\naxe,Axe,1\ncap,C", "id\naxe\n"},
-		{"cut in quotes", "items.csv", "id,name\naxe,\"Ax", "id\naxe\n"},
-		{"a repeated id", "items.csv", "id\naxe\nbow\n", "id\naxe\n"},
-		{"half of some JSON", "more.json", `[{"id": "bow"}, {"id`, `[{"id":"bow"}]`},
+		{"empty", "items.csv", "", "id,maxStack\naxe,1\n"},
+		{"only a header", "items.csv", "id,name,price\n", "id,maxStack\naxe,1\n"},
+		{"cut in a row", "items.csv", "id,name,price\naxe,Axe,1\ncap,C", "id,maxStack\naxe,1\n"},
+		{"cut in quotes", "items.csv", "id,name\naxe,\"Ax", "id,maxStack\naxe,1\n"},
+		{"a repeated id", "items.csv", "id,maxStack\naxe,1\nbow,1\n", "id,maxStack\naxe,1\n"},
+		{"half of some JSON", "more.json", `[{"id": "bow"}, {"id`, `[{"id":"bow","maxStack":1}]`},
 		{"broken settings", "catalog.yaml", "containers: [", "playerMay: [buy]\n"},
 	} {
 		t.Run(row.name, func(t *testing.T) {

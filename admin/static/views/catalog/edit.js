@@ -22,13 +22,13 @@ const update = `mutation ($id: ID!, $newId: ID, $input: PrototypeInput!, $baseRe
 }`;
 
 /**
- * After a conflict, the page behind the dialog shows the colleague's values, so that the next edit starts from them.
- * @param {unknown} error
+ * After a conflict, the page shows the colleague's values once the dialog is closed, so that the next edit starts from them.
+ * @type {(closed: AbortSignal) => (error: unknown) => never}
  */
-function showTheirs(error) {
-  if (hasCode(error, "VERSION_CONFLICT")) redraw();
+const showTheirs = (closed) => (error) => {
+  if (hasCode(error, "VERSION_CONFLICT")) closed.addEventListener("abort", redraw);
   throw error;
-}
+};
 
 /** @param {HTMLInputElement} control */
 const numberOrNull = (control) => (control.value ? control.valueAsNumber : null);
@@ -54,7 +54,7 @@ export function editPrototype(prototype = blank, baseRevision) {
         field("Lifetime in seconds", expiresIn), div("stack tight", ticked("Tradable", tradable), ticked("Hidden from players", hidden))),
       attributes.element, names.element, note.element,
     ],
-    async submit() {
+    async submit(_key, closed) {
       /** @type {Record<string, unknown>} */
       const values = {
         name: name.value, category: category.value || null, price: numberOrNull(price), maxStack: maxStack.valueAsNumber,
@@ -65,7 +65,7 @@ export function editPrototype(prototype = blank, baseRevision) {
       const variables = { input: changes, note: note.value() };
       await (isNew
         ? query("mutation ($id: ID!, $input: PrototypeInput!, $note: String) { createPrototype(id: $id, input: $input, note: $note) { id } }", { ...variables, id: id.value })
-        : query(update, { ...variables, id: prototype.id, newId: id.value === prototype.id ? null : id.value, baseRevision }).catch(showTheirs));
+        : query(update, { ...variables, id: prototype.id, newId: id.value === prototype.id ? null : id.value, baseRevision }).catch(showTheirs(closed)));
       go(address(["catalog", "prototypes", id.value]));
       return `Published ${name.value}`;
     },
