@@ -2,24 +2,29 @@ package cli
 
 import (
 	"context"
-	"log/slog"
 	"os"
 
 	"satchel/internal/livecatalog"
 )
 
-// reloadOnSignal reads a server's catalog files again at each signal, until ctx ends.
-func reloadOnSignal(ctx context.Context, signals <-chan os.Signal, catalogs livecatalog.Source, log *slog.Logger) {
+// reloadOnHangup reads a server's catalog files again at each SIGHUP, until ctx ends. Closing a terminal
+// sends that signal too, and then it calls stop, so that no server lingers unseen.
+func reloadOnHangup(ctx context.Context, c console, signals <-chan os.Signal, catalogs livecatalog.Source, stop func()) {
+	hadTerminal := isTerminal(c.out)
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-signals:
 		}
+		if hadTerminal && !isTerminal(c.out) {
+			stop()
+			return
+		}
 		if files, ownsCatalog := catalogs.(*livecatalog.Files); !ownsCatalog {
-			log.Warn("SIGHUP has nothing to reload, since this server has no --catalog")
+			c.log.Warn("SIGHUP has nothing to reload, since this server has no --catalog")
 		} else if files.Reload(ctx) == nil {
-			log.Info("the catalog's files were read again", "revision", files.Status().Revision)
+			c.log.Info("the catalog's files were read again", "revision", files.Status().Revision)
 		}
 	}
 }

@@ -96,9 +96,11 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 			return err
 		}
 		config.Store, config.Catalogs = b.Store, b.catalogs
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
 		meanwhile := []func(context.Context){
 			func(ctx context.Context) { jobs.Run(ctx, b.Store, b.catalogs, c.log) },
-			func(ctx context.Context) { reloadOnSignal(ctx, hangups, b.catalogs, c.log) },
+			func(ctx context.Context) { reloadOnHangup(ctx, c, hangups, b.catalogs, stop) },
 		}
 		if files, ownsCatalog := b.catalogs.(*livecatalog.Files); ownsCatalog && (s.Watch || s.Data.Demo) {
 			meanwhile = append(meanwhile, files.Watch)
