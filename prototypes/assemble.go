@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"satchel/internal/attr"
 	"satchel/internal/table"
 )
 
@@ -22,11 +21,13 @@ var roundedID = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
 // assemble makes a prototype of each record, and hands them to the loader.
 func (t *tableReader) assemble(laid layout) {
 	uses := t.mapColumns(laid)
-	if !slices.ContainsFunc(uses, func(u use) bool { return u.field == fieldID }) {
+	idUse := slices.IndexFunc(uses, func(u use) bool { return u.field == fieldID })
+	if idUse < 0 {
 		t.abandon(laid.rows[0], "none of %s is known to be the id: %s", quoteAll(laid.headings()), t.advice("fields: {id: KEY}"))
 		return
 	}
 	l := t.loader
+	problemsBefore := len(l.problems)
 	l.all, l.rows = append(l.all, make([]Prototype, len(laid.rows))...), append(l.rows, laid.rows...)
 	records := l.all[t.firstIndex:]
 	for i := range records {
@@ -41,7 +42,7 @@ func (t *tableReader) assemble(laid layout) {
 		if u.field == fieldAttribute {
 			outcome = t.setAttributes(records, u)
 		} else {
-			target := use{field: u.field, name: u.name}
+			target := use{field: u.field, target: u.target}
 			if filledBy[target] == nil {
 				filledBy[target] = make([]*column, len(records))
 			}
@@ -49,7 +50,7 @@ func (t *tableReader) assemble(laid layout) {
 		}
 		if became[u.column] != "" {
 			outcome = became[u.column] + ", " + outcome
-		} else if u.isPath {
+		} else if u.isNested {
 			laid.columns = append(laid.columns, u.column)
 		}
 		became[u.column] = outcome
@@ -62,6 +63,43 @@ func (t *tableReader) assemble(laid layout) {
 			t.reading.Columns = append(t.reading.Columns, ColumnReading{c.heading, became[c]})
 		}
 	}
+	t.dropRecordsWithoutID()
+	if len(l.problems) == problemsBefore && !laid.isSingle {
+		t.refuseBareIDs(uses, uses[idUse].heading)
+	}
+}
+
+// dropRecordsWithoutID reports them as one problem, since they usually have one cause.
+func (t *tableReader) dropRecordsWithoutID() {
+	l := t.loader
+	var missing []int
+	kept := t.firstIndex
+	for i := kept; i < len(l.all); i++ {
+		if l.all[i].ID == "" {
+			missing = append(missing, l.rows[i])
+			continue
+		}
+		l.all[kept], l.rows[kept] = l.all[i], l.rows[i]
+		kept++
+	}
+	if len(missing) == 0 {
+		return
+	}
+	l.all, l.rows, t.reading.Prototypes = l.all[:kept], l.rows[:kept], kept-t.firstIndex
+	t.refuse(missing[0], t.headings[fieldID], "the id is empty (%s %s). Each prototype takes one row, with no "+
+		"continuation rows below it: put its values together, as in 1|2, or give each row an id of its own",
+		rowWord(t.file), listRows(missing))
+}
+
+// refuseBareIDs reports a table that says nothing about its prototypes, as a lookup table or a misread one does.
+func (t *tableReader) refuseBareIDs(uses []use, idHeading string) {
+	saysMore := func(u use) bool { return u.field != fieldID && len(u.cells) > 0 }
+	if t.source.Fields[string(fieldID)] != "" || slices.ContainsFunc(uses, saysMore) {
+		return
+	}
+	t.refuse(0, idHeading, "the table has nothing but ids, so it may be a lookup table. To leave it out, %s; "+
+		"if it holds prototypes, add a column such as name, or %s", t.advice("skip: true"),
+		t.advice("fields: {id: %s}", yamlWord(idHeading)))
 }
 
 func (t *tableReader) refuseErrorValue(in *column, at cell) bool {
@@ -76,8 +114,8 @@ func (t *tableReader) refuseErrorValue(in *column, at cell) bool {
 
 // setFields fills one field from a column. filledBy holds the column that each record has it from.
 func (t *tableReader) setFields(records []Prototype, u use, filledBy []*column) (outcome string) {
-	if outcome = string(u.field); u.name != "" {
-		outcome = "name in " + u.name
+	if outcome = string(u.field); u.target != "" {
+		outcome = "name in " + u.target
 	}
 	t.headings[u.field] = u.heading
 	for _, at := range u.cells {
@@ -88,7 +126,16 @@ func (t *tableReader) setFields(records []Prototype, u use, filledBy []*column) 
 		filledBy[at.record] = u.column
 		t.setField(&records[at.record], u, at)
 	}
-	return outcome
+	if !u.negated {
+		return outcome
+	}
+	for i := range records {
+		// What is not marked as unstackable is stackable.
+		if u.field == fieldStackable && records[i].MaxStack == 0 {
+			records[i].MaxStack = stackableLimit
+		}
+	}
+	return negationPrefix + outcome
 }
 
 func (t *tableReader) setField(p *Prototype, u use, at cell) {
@@ -98,31 +145,32 @@ func (t *tableReader) setField(p *Prototype, u use, at cell) {
 		p.Tags = t.textList(u.column, at)
 	case f == fieldFormerIDs && at.Kind != table.Object:
 		p.FormerIDs = t.textList(u.column, at)
-	case (f == fieldName || f == fieldNames && u.name == "") && at.Kind == table.Object:
+	case (f == fieldName || f == fieldNames && u.target == "") && at.Kind == table.Object:
 		for _, member := range at.Children {
-			setName(p, cmp.Or(parseLocale(member.Key).canonical, member.Key), cleanText(member.Text))
+			setName(p, cmp.Or(headingLocale("name."+member.Key), member.Key), t.shownText(u, cell{&member, at.record}))
 		}
 		if f == fieldName && len(at.Children) > 0 {
-			p.Name = cmp.Or(p.Names["en"], cleanText(at.Children[0].Text))
+			p.Name = cmp.Or(p.Names["en"], cleanText(unwrapText(at.Children[0].Text)))
 		}
 	case !at.IsScalar():
-		t.refuseCell(u.column, at, "%s cannot be a list or an object; to take a part of it, %s", f,
-			t.advice("fields: {%s: %s}", f, yamlWord(u.heading+".KEY")))
+		t.refuseCell(u.column, at, "%s cannot be a list or an object. Write a single value, or to take one key of "+
+			"every object, %s", f, t.advice("fields: {%s: %s}", f, yamlWord(u.heading+".KEY")))
 	case f == fieldID:
 		if p.ID = text; at.Kind == table.Untyped && roundedID.MatchString(text) {
 			t.refuseCell(u.column, at, "a spreadsheet has rounded this id to %s; format the column as text and enter it again", text)
 		}
 	case f == fieldName:
-		p.Name = text
+		p.Name = t.shownText(u, at)
 	case f == fieldNames:
-		setName(p, u.name, text)
+		setName(p, u.target, t.shownText(u, at))
 	case f == fieldCategory:
-		p.Category = text
+		p.Category = t.shownText(u, at)
 	case text == "" || isBlankMark(text):
 	case f == fieldExpiresIn:
 		var ok bool
 		if p.Lifetime, ok = parseLifetime(text); !ok {
-			t.refuseCell(u.column, at, "%.40q is not a lifetime such as 3600 (seconds), 90m, 12h or 7d", text)
+			t.refuseCell(u.column, at, "%.40q is not a lifetime such as 3600 (seconds), 90m, 12h or 7d. "+
+				"Correct the cell, or %s", text, t.keepAsAttribute(f))
 		}
 	case f == fieldPrice || f == fieldMaxStack:
 		t.setAmount(p, u, at)
@@ -133,6 +181,19 @@ func (t *tableReader) setField(p *Prototype, u use, at cell) {
 
 // cleanText makes text that looks the same compare the same, whichever system saved it.
 func cleanText(text string) string { return norm.NFC.String(strings.TrimSpace(text)) }
+
+// shownText returns a name or a category, without the wrapper that an engine's translation puts around it.
+func (t *tableReader) shownText(u use, at cell) string {
+	if at.Kind == table.Null {
+		return ""
+	}
+	text := cleanText(unwrapText(strings.TrimSpace(at.Text)))
+	if isTextLookup(text) {
+		t.refuseCell(u.column, at, "%.60q refers to a text that is kept elsewhere. Write the text itself, or to keep "+
+			"the column as an attribute, %s", text, t.advice("attributes: {%s: %[1]s}", yamlWord(u.heading)))
+	}
+	return text
+}
 
 func setName(p *Prototype, locale, name string) {
 	if p.Names == nil {
@@ -147,8 +208,7 @@ func (t *tableReader) setAmount(p *Prototype, u use, at cell) {
 	switch {
 	case !ok:
 	case !isWhole:
-		t.refuseCell(u.column, at, "%s must be a whole number, not %s; to keep the column as an attribute, %s",
-			u.field, at.Text, t.advice("fields: {%s: null}", u.field))
+		t.refuseCell(u.column, at, "%s must be a whole number, not %s; %s", u.field, at.Text, t.keepAsAttribute(u.field))
 	case u.field == fieldPrice:
 		p.Price = &amount
 	case amount < 1:
@@ -160,9 +220,11 @@ func (t *tableReader) setAmount(p *Prototype, u use, at cell) {
 
 func (t *tableReader) setFlag(p *Prototype, u use, at cell) {
 	truth, ok := parseFlag(at.Text)
+	truth = truth != u.negated
 	switch {
 	case !ok:
-		t.refuseCell(u.column, at, "%.40q is neither true nor false", at.Text)
+		t.refuseCell(u.column, at, "%.40q is neither true nor false. Correct the cell, or %s", at.Text,
+			t.keepAsAttribute(u.field))
 	case u.field == fieldTradable:
 		p.Tradable = truth
 	case u.field == fieldRetired:
@@ -190,48 +252,4 @@ func (t *tableReader) textList(in *column, at cell) []string {
 		}
 	}
 	return list
-}
-
-func (t *tableReader) setAttributes(records []Prototype, u use) (outcome string) {
-	path := attributePath(u.name)
-	dotted := strings.Join(path, ".")
-	kind := t.typeOf(u.column)
-	t.attributeHeadings[dotted] = u.heading
-	if u.declared == typeText {
-		t.declaredText[dotted] = true
-	}
-	for _, at := range u.cells {
-		value, ok := t.value(u.column, at, kind)
-		if !ok {
-			continue
-		}
-		p := &records[at.record]
-		if p.Attributes == nil {
-			p.Attributes = attr.Map{}
-		}
-		if !setPath(p.Attributes, path, value) {
-			t.refuseCell(u.column, at, "another column also sets the attribute %s, or a part of it", dotted)
-		}
-	}
-	if outcome = "attribute"; dotted != u.heading {
-		outcome += " " + dotted
-	}
-	return outcome + " (" + describeType(u.column, kind) + ")"
-}
-
-// setPath adds a value below nested keys, and reports false if something is in its way.
-func setPath(object attr.Map, path []string, value any) bool {
-	existing, taken := object[path[0]]
-	if len(path) == 1 {
-		if !taken {
-			object[path[0]] = value
-		}
-		return !taken
-	}
-	if !taken {
-		existing = attr.Map{}
-		object[path[0]] = existing
-	}
-	inner, isObject := existing.(attr.Map)
-	return isObject && setPath(inner, path[1:], value)
 }

@@ -61,8 +61,33 @@ func (t *tableReader) readDocument() {
 		t.abandon(0, "the file is empty")
 	default:
 		if found := t.chooseTable(root); found.node != nil {
+			t.noteUnread(root, found)
 			t.readRecords(found)
 		}
+	}
+}
+
+// noteUnread names the parts of a document that lie beside its prototypes.
+func (t *tableReader) noteUnread(root *table.Node, found place) {
+	if found.path == wholeDocument {
+		return
+	}
+	t.note("prototypes under %q", found.path)
+	var unread []string
+	var visit func(node *table.Node, prefix string)
+	visit = func(node *table.Node, prefix string) {
+		for i := range node.Children {
+			path := prefix + node.Children[i].Key
+			if strings.HasPrefix(found.path, path+".") {
+				visit(&node.Children[i], path+".")
+			} else if path != found.path {
+				unread = append(unread, path)
+			}
+		}
+	}
+	visit(root, "")
+	if len(unread) > 0 {
+		t.note("skipped the rest of the file: %s", quoteAll(unread))
 	}
 }
 
@@ -115,16 +140,17 @@ func (t *tableReader) chooseTable(root *table.Node) place {
 		return found[0]
 	}
 	if len(found) == 0 {
-		t.abandon(int(root.Line), "found no list of prototypes, nor an object of them keyed by id. Say where they are "+
-			"(\".\" is the whole file), or leave the file out with skip: true: %s", t.advice("root: PATH"))
+		t.abandon(int(root.Line), "found no list of prototypes, nor an object of them keyed by id. To say where they "+
+			"are (\".\" is the whole file), %s; to leave the file out, %s", t.advice("root: PATH"), t.advice("skip: true"))
 		return place{}
 	}
 	var paths []string
 	for _, candidate := range found {
 		paths = append(paths, candidate.path)
 	}
-	t.abandon(int(root.Line), "the prototypes could be under any of %s. With one entry for each that holds some, %s",
-		quoteAll(paths), t.advice("root: %s", yamlWord(paths[0])))
+	roots := mapped(paths, func(path string) string { return "root: " + yamlWord(path) })
+	t.abandon(int(root.Line), "the prototypes could be under any of %s. To read only the first, %s; to read all, %s",
+		quoteAll(paths), t.adviceFor(roots[0]), t.adviceFor(roots...))
 	return place{}
 }
 
@@ -176,10 +202,12 @@ func isRemark(member *table.Node) bool {
 	return member.IsScalar() && strings.IndexAny(member.Key, "$_/#") == 0
 }
 
-// isRecord reports whether a node is an object with a plain value for some field.
+// isRecord reports whether a node is an object with a plain value for some field, or with translated names.
 func (t *tableReader) isRecord(node *table.Node) bool {
 	return node.Kind == table.Object && slices.ContainsFunc(node.Children, func(member table.Node) bool {
-		return member.IsScalar() && t.headingField(member.Key) != ""
+		f := t.headingField(member.Key)
+		isName := (f == fieldName || f == fieldNames) && member.Kind == table.Object && isTranslations(&member)
+		return member.IsScalar() && f != "" || isName
 	})
 }
 

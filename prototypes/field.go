@@ -1,7 +1,6 @@
 package prototypes
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -27,32 +26,56 @@ const (
 	fieldAttribute field = "attribute"
 )
 
+func (f field) isFlag() bool {
+	return f == fieldStackable || f == fieldTradable || f == fieldRetired || f == fieldHidden
+}
+
+type synonym struct {
+	field    field
+	headings []string
+	// negated marks headings that say the opposite of their flag.
+	negated bool
+}
+
 // unrealRowKey heads the first column of an Unreal DataTable.
 const unrealRowKey = "---"
 
 // synonyms lists the column names for each field, the preferred first, as normalHeading spells them.
-var synonyms = []struct {
-	field    field
-	headings []string
-}{
-	{fieldID, []string{
+var synonyms = []synonym{
+	{field: fieldID, headings: []string{
 		unrealRowKey, "id", "itemid", "prototypeid", "itemdefid", "rowname", "sku", "key", "index", "identifier", "code",
 		"道具id", "物品id", "道具编号", "道具編號", "编号", "編號",
 	}},
-	{fieldName, []string{"displayname", "name", "itemname", "title", "identifier", "道具名称", "道具名稱", "名称", "名稱", "名字"}},
-	{fieldNames, []string{"names"}},
-	{fieldCategory, []string{"category", "itemcategory", "itemclass", "itemtype", "type", "majortype", "类别", "類別", "类型", "類型"}},
-	{fieldTags, []string{"tags", "tag", "标签", "標籤"}},
-	{fieldPrice, []string{"price", "buyprice", "baseprice", "cost", "buy", "价格", "價格"}},
-	{fieldMaxStack, []string{
-		"maxstack", "maxstacksize", "maxstackcount", "stacksize", "stacklimit", "stackmax", "maxpilenum", "堆叠上限", "堆疊上限",
+	{field: fieldName, headings: []string{
+		"displayname", "name", "itemname", "title", "identifier", "道具名称", "道具名稱", "名称", "名稱", "名字",
 	}},
-	{fieldStackable, []string{"stackable", "isstackable"}},
-	{fieldTradable, []string{"tradable", "istradable", "tradeable", "istradeable"}},
-	{fieldRetired, []string{"retired", "isretired"}},
-	{fieldHidden, []string{"hidden", "ishidden"}},
-	{fieldFormerIDs, []string{"formerids", "formerid"}},
-	{fieldExpiresIn, []string{"expiresin"}},
+	{field: fieldNames, headings: []string{"names"}},
+	{field: fieldCategory, headings: []string{
+		"category", "itemcategory", "itemclass", "itemtype", "type", "majortype", "类别", "類別", "类型", "類型",
+	}},
+	{field: fieldTags, headings: []string{"tags", "tag", "标签", "標籤"}},
+	{field: fieldPrice, headings: []string{"price", "buyprice", "baseprice", "cost", "buy", "价格", "價格"}},
+	{field: fieldMaxStack, headings: []string{
+		"maxstack", "maxstacksize", "maxstackcount", "stacksize", "stacklimit", "stackmax", "maxpilenum",
+		"stack.amount", "堆叠上限", "堆疊上限",
+	}},
+	{field: fieldStackable, headings: []string{"stackable", "isstackable"}},
+	{field: fieldStackable, negated: true, headings: []string{"nostack", "unstackable", "nonstackable", "notstackable"}},
+	{field: fieldTradable, headings: []string{"tradable", "istradable", "tradeable", "istradeable"}},
+	{field: fieldTradable, negated: true, headings: []string{
+		"notrade", "trade.notrade", "untradable", "untradeable", "isuntradable", "isuntradeable",
+		"nontradable", "nontradeable", "nottradable", "nottradeable",
+	}},
+	{field: fieldRetired, headings: []string{"retired", "isretired"}},
+	{field: fieldHidden, headings: []string{"hidden", "ishidden"}},
+	{field: fieldFormerIDs, headings: []string{"formerids", "formerid"}},
+	{field: fieldExpiresIn, headings: []string{"expiresin"}},
+}
+
+func isNegation(heading string) bool {
+	return slices.ContainsFunc(synonyms, func(entry synonym) bool {
+		return entry.negated && slices.Contains(entry.headings, heading)
+	})
 }
 
 // definiteIDs are the id headings that mean nothing else, unlike "index" or "key".
@@ -82,23 +105,6 @@ func normalHeading(heading string) string {
 		}
 		return r
 	}, fold(heading))
-}
-
-var (
-	dottedName = regexp.MustCompile(`(?i)^(?:display[ _]?)?names?\.((?:[a-z]{2}|fil|yue)(?:[-_ ].+)?)$`)
-	// Without the dot only common languages count, since name_id and name_no mean something else.
-	suffixedName = regexp.MustCompile(
-		`(?i)^(?:display[ _]?)?name[ _:-]+\(?((?:ar|de|en|es|fr|it|ja|ko|nl|pl|pt|ru|th|tr|vi|zh)(?:[-_ ][-_ a-z0-9]+)?)\)?$`)
-)
-
-// headingLocale returns the locale of a column of translated names, or "".
-func headingLocale(heading string) string {
-	for _, pattern := range []*regexp.Regexp{dottedName, suffixedName} {
-		if match := pattern.FindStringSubmatch(heading); match != nil {
-			return parseLocale(strings.ReplaceAll(match[1], " ", "-")).canonical
-		}
-	}
-	return ""
 }
 
 // attributePath splits a heading at the dots that join two words. Other dots, as in "Max. Level"

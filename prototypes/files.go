@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -49,6 +50,8 @@ type fileSet struct {
 	names []string
 	// single says that a file was named, rather than found in a folder.
 	single bool
+	// hidden and unknown hold what a folder has besides: hidden files and folders, and files of other types.
+	hidden, unknown []string
 }
 
 func findFiles(location string) (fileSet, error) {
@@ -76,14 +79,31 @@ func listFolder(fsys fs.FS) (fileSet, error) {
 		switch {
 		case err != nil:
 			return fmt.Errorf("cannot read the catalog: %w", err)
-		case ignored && entry.IsDir():
-			return fs.SkipDir
-		case !ignored && !entry.IsDir() && formatOf(name) != formatNone:
+		case ignored:
+			files.hidden = append(files.hidden, name)
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case entry.IsDir():
+		case formatOf(name) == formatNone:
+			files.unknown = append(files.unknown, name)
+		default:
 			files.names = append(files.names, name)
 		}
 		return nil
 	})
 	return files, err
+}
+
+// noteSkippedFiles adds a Reading for what the folder holds and no reader has seen.
+func (l *loader) noteSkippedFiles() {
+	reader := l.newReader("Other files", &source{})
+	if names := l.files.unknown; len(names) > 0 {
+		reader.note("skipped, as not CSV, TSV, XLSX, JSON or YAML by their names: %s", listSome(names, strconv.Quote))
+	}
+	if names := l.files.hidden; len(names) > 0 {
+		reader.note("skipped, as hidden or lock files: %s", listSome(names, strconv.Quote))
+	}
 }
 
 func (s fileSet) read(name string) ([]byte, error) {

@@ -1,8 +1,9 @@
 package prototypes
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"satchel/internal/table"
@@ -13,6 +14,7 @@ var totalLabels = []string{"total", "totals", "sum", "grandtotal", "合计", "�
 // grid is the layout of a sheet or delimited file.
 type grid struct {
 	*tableReader
+	header table.Row
 	// headings is "" for a column that is not read.
 	headings []string
 	types    []string
@@ -33,51 +35,71 @@ func (t *tableReader) readGrid(rows []table.Row, separator rune) {
 		return
 	}
 	header := rows[position]
-	g := &grid{tableReader: t}
+	g := &grid{tableReader: t, header: header}
 	if !g.readHeader(header, position == 0) {
 		return
 	}
 	t.note("header on row %d", header.Number)
 	g.noteRows("skipped above the header", rows[:position])
-	data := g.dataRows(rows[position+1:])
+	data, isOneTable := g.dataRows(rows[position+1:])
+	if !isOneTable {
+		return
+	}
 	if len(data) == 0 {
-		t.abandon(header.Number, "there are no prototypes below the header")
+		g.refuseEmpty(rows[position+1:])
 		return
 	}
 	t.note("data from row %d to %d", data[0].Number, data[len(data)-1].Number)
-	g.noteRows("prototypes with nothing but an id", g.bareRows(data))
+	problemsBefore := len(t.loader.problems)
 	if separator != 0 {
 		g.checkWidths(data)
 		t.numbers = t.numberStyleOf(data, separator)
 	}
+	if len(t.loader.problems) == problemsBefore {
+		g.checkBareRows(data)
+	}
 	t.assemble(g.columns(data))
+}
+
+func (g *grid) refuseEmpty(rows []table.Row) {
+	message := "there are no prototypes below the header"
+	if g.id == 0 && slices.ContainsFunc(rows, g.isComment) {
+		message += ". If ids start with #, " + g.advice("comments: false")
+	}
+	g.abandon(g.header.Number, "%s", message)
 }
 
 func (g *grid) readHeader(header table.Row, isFirstRow bool) bool {
 	g.headings = slices.Clone(header.Cells)
-	if g.marked = markerCell.MatchString(g.headings[0]) && g.source.Fields[string(fieldID)] != g.headings[0]; g.marked {
-		g.headings[0] = ""
-	} else if bare := strings.TrimLeft(g.headings[0], "#/ "); bare != "" {
-		g.headings[0] = bare
+	switch first := g.headings[0]; {
+	case first != "" && g.source.mentions(first):
+	case markerCell.MatchString(first):
+		g.headings[0], g.marked = "", true
+	default:
+		g.headings[0] = cmp.Or(strings.TrimLeft(first, "#/ "), first)
 	}
 	g.id = g.idPosition(g.headings)
-	if _, mapped := g.source.Fields[string(fieldID)]; g.id < 0 && !mapped && !g.marked {
+	id, mapped := g.source.Fields[string(fieldID)]
+	if id == unrealRowKey && g.id < 0 && g.headings[0] == "" {
+		g.headings[0], g.id = unrealRowKey, 0
+	}
+	if g.id < 0 && !mapped && !g.marked {
 		// Unreal heads its row keys "Name", or nothing.
 		if g.headings[0] == "" && isFirstRow {
 			g.headings[0] = unrealRowKey
 		}
-		if g.headings[0] == unrealRowKey || normalHeading(g.headings[0]) == "name" {
+		if g.headings[0] == unrealRowKey || plainHeading(g.headings[0]) == "name" {
 			g.id = 0
 		}
 	}
 	if g.id < 0 {
-		g.abandon(header.Number, "none of the columns %s is known to be the id: %s", quoteAll(header.Cells),
-			g.advice("headerRow: %d, fields: {id: COLUMN}", header.Number))
+		g.abandon(header.Number, "none of the columns %s is known to be the id: %s. If these are no prototypes, %s",
+			quoteAll(header.Cells), g.advice("headerRow: %d, fields: {id: COLUMN}", header.Number), g.advice("skip: true"))
 		return false
 	}
 	for i, heading := range g.headings {
 		switch first := slices.Index(g.headings, heading); {
-		case len(heading) > 1 && heading[0] == '#' && heading[1] != ' ' && i != g.id:
+		case len(heading) > 1 && heading[0] == '#' && heading[1] != ' ' && i != g.id && !g.source.mentions(heading):
 			g.headings[i] = ""
 			g.note("skipped the comment column %q", heading)
 		case heading != "" && first < i:
@@ -102,38 +124,67 @@ func (g *grid) isComment(row table.Row) bool {
 }
 
 // dataRows drops what is not a prototype from the rows below the header.
-func (g *grid) dataRows(rows []table.Row) []table.Row {
-	var comments, headers []table.Row
-	data := make([]table.Row, 0, len(rows))
+func (g *grid) dataRows(rows []table.Row) (data []table.Row, isOneTable bool) {
+	if last := g.source.LastDataRow; last > 0 {
+		end := sort.Search(len(rows), func(i int) bool { return rows[i].Number > last })
+		g.noteRows("skipped after lastDataRow", rows[end:])
+		rows = rows[:end]
+	}
+	var early, comments []table.Row
+	data = make([]table.Row, 0, len(rows))
 	for _, row := range rows {
 		switch {
-		case g.source.LastDataRow > 0 && row.Number > g.source.LastDataRow:
-		case row.Number < g.source.FirstDataRow || g.isComment(row):
-			if len(data) == 0 && g.types == nil && g.isTypeRow(row) {
-				g.types = row.Cells
-			}
+		case row.Number < g.source.FirstDataRow:
+			early = append(early, row)
+		case g.isComment(row):
 			comments = append(comments, row)
-		case len(data) > 0 && row.Cell(g.id) == g.headings[g.id] && g.headerScore(row) > tableScore:
-			headers = append(headers, row)
 		default:
 			data = append(data, row)
+			continue
+		}
+		if len(data) == 0 && g.types == nil && g.typesIn(row) == surelyTypes {
+			g.types = row.Cells
 		}
 	}
-	if g.source.FirstDataRow == 0 {
-		count := g.extraHeaderCount(data)
-		headers, data = slices.Concat(data[:count], headers), data[count:]
-		if g.mayBeHeader(data) {
-			g.refuse(data[0].Number, "", "this row has no id, or words where numbers follow. If it holds labels or units, %s; "+
-				"if it is a prototype, write %d there", g.advice("firstDataRow: %d", data[1].Number), data[0].Number)
-			data = data[1:]
-		}
-	}
+	g.noteRows("skipped before firstDataRow", early)
 	g.noteRows("skipped as comments", comments)
-	g.noteRows("skipped as more of the header", headers)
-	if len(data) == 0 && len(comments) > 0 && g.id == 0 {
-		g.note("if ids start with #, %s", g.advice("comments: false"))
+	if g.source.FirstDataRow == 0 {
+		data = g.withoutExtraHeader(data)
 	}
-	return g.withoutTotals(data)
+	if len(data) == 0 {
+		return nil, true
+	}
+	start := slices.IndexFunc(rows, func(row table.Row) bool { return row.Number == data[0].Number })
+	if g.refuseStackedTables(rows[start:]) {
+		return nil, false
+	}
+	return g.withoutTotals(g.withoutRepeatedHeaders(data)), true
+}
+
+func (g *grid) withoutExtraHeader(data []table.Row) []table.Row {
+	count := g.extraHeaderCount(data)
+	g.noteRows("skipped as more of the header", data[:count])
+	data = data[count:]
+	count = g.doubtfulHeaderCount(data)
+	if count > 0 {
+		g.refuse(data[count-1].Number, "", "this row has no id, names of types, or words where numbers follow. "+
+			"If it holds types, labels or units, %s; if it is a prototype, %s",
+			g.advice("firstDataRow: %d", data[count].Number), g.advice("firstDataRow: %d", data[0].Number))
+	}
+	return data[count:]
+}
+
+func (g *grid) withoutRepeatedHeaders(data []table.Row) []table.Row {
+	var repeats []table.Row
+	data = slices.DeleteFunc(data, func(row table.Row) bool {
+		isRepeat := g.repeatsHeader(row)
+		if isRepeat {
+			repeats = append(repeats, row)
+		}
+		return isRepeat
+	})
+	g.noteRows("skipped as the header again", repeats)
+	return data
 }
 
 func (g *grid) withoutTotals(data []table.Row) []table.Row {
@@ -145,20 +196,54 @@ func (g *grid) withoutTotals(data []table.Row) []table.Row {
 	if len(words) != 1 || !slices.Contains(totalLabels, normalHeading(strings.TrimSuffix(words[0], ":"))) {
 		return data
 	}
-	g.refuse(last.Number, "", "this looks like a row of totals. If it is, %s; if it is a prototype, write %d there",
-		g.advice("lastDataRow: %d", before.Number), last.Number)
+	g.refuse(last.Number, "", "this looks like a row of totals. If it is, %s; if it is a prototype, %s",
+		g.advice("lastDataRow: %d", before.Number), g.advice("lastDataRow: %d", last.Number))
 	return data[:len(data)-1]
 }
 
-// bareRows returns the rows that may be section titles rather than prototypes.
-func (g *grid) bareRows(data []table.Row) (bare []table.Row) {
-	for _, row := range data {
-		id := row.Cell(g.id)
-		if len(g.headings) > 1 && id != "" && !slices.ContainsFunc(row.Cells, func(cell string) bool { return cell != "" && cell != id }) {
-			bare = append(bare, row)
+// isBare reports whether a row has something where the id goes, and nothing else.
+func (g *grid) isBare(row table.Row) bool {
+	for i, cell := range row.Cells {
+		if (cell != "") != (i == g.id) {
+			return false
 		}
 	}
-	return bare
+	return len(g.headings) > 1 && g.id < len(row.Cells)
+}
+
+// checkBareRows catches the titles of sections, in a table whose other rows show what a prototype looks like.
+func (g *grid) checkBareRows(data []table.Row) {
+	var bare []table.Row
+	filled := make([]int, len(g.headings))
+	for _, row := range data {
+		if g.isBare(row) {
+			bare = append(bare, row)
+		}
+		for i := range min(len(filled), len(row.Cells)) {
+			if i != g.id && g.headings[i] != "" && row.Cells[i] != "" {
+				filled[i]++
+			}
+		}
+	}
+	g.noteRows("prototypes with nothing but an id", bare)
+	var alwaysFilled []string
+	for i, count := range filled {
+		if count > 0 && count == len(data)-len(bare) {
+			alwaysFilled = append(alwaysFilled, g.headings[i])
+		}
+	}
+	isName := func(heading string) bool { return g.headingField(heading) == fieldName }
+	hasPattern := len(alwaysFilled) > 1 && len(data)-len(bare) > 1
+	if !hasPattern && !slices.ContainsFunc(alwaysFilled, isName) {
+		return
+	}
+	for _, row := range bare {
+		// A number is an id that is kept for later, and no title.
+		if id := row.Cell(g.id); !isDigits(id) {
+			g.refuse(row.Number, "", "%.40q stands alone, where other rows have %s. If it is a title or a remark, "+
+				"start the row with #; if it is a prototype, fill in another cell", id, quoteAll(alwaysFilled))
+		}
+	}
 }
 
 // checkWidths catches an unquoted separator, a line of prose, and a file cut off in its last row.
@@ -197,7 +282,7 @@ func (g *grid) columns(data []table.Row) layout {
 	var unnamed []string
 	for i, filled := range filledCells {
 		if headings.Cell(i) == "" {
-			if filled > 0 && (i > 0 || !g.marked) {
+			if filled > 0 && (i == 0 || g.header.Cell(i) == "") {
 				unnamed = append(unnamed, columnLetters(i))
 			}
 			continue
@@ -220,16 +305,8 @@ func (g *grid) columns(data []table.Row) layout {
 }
 
 func (g *grid) noteRows(what string, rows []table.Row) {
-	const shown = 10
-	var numbers []string
-	for _, row := range rows[:min(len(rows), shown)] {
-		numbers = append(numbers, fmt.Sprint(row.Number))
-	}
-	if len(rows) > shown {
-		numbers = append(numbers, fmt.Sprintf("and %d more", len(rows)-shown))
-	}
 	if len(rows) > 0 {
-		g.note("%s: row %s", what, strings.Join(numbers, ", "))
+		g.note("%s: row %s", what, listRows(mapped(rows, func(row table.Row) int { return row.Number })))
 	}
 }
 

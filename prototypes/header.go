@@ -3,7 +3,6 @@ package prototypes
 import (
 	"regexp"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"satchel/internal/table"
@@ -21,19 +20,21 @@ const (
 var (
 	// markerCell fills the column that Luban and Game Framework reserve for marking rows.
 	markerCell = regexp.MustCompile(`^(#+|##\w+|//)$`)
-	typeName   = regexp.MustCompile(`(?i)^(?:(u?int(?:8|16|32|64|eger)?|u?long|u?short|byte)|(float(?:32|64)?|double|number|decimal)|` +
-		`(bool(?:ean)?)|(string|str|text))\??(?:[#&].*)?$`)
-	collectionType = regexp.MustCompile(`(?i)^\(?(list|array|set|map|repeated)[^a-z]|\[\]`)
-	idLabel        = regexp.MustCompile(`^\P{Latin}+(?i:id)$|编号$|編號$`)
+	idLabel    = regexp.MustCompile(`^\P{Latin}+(?i:id)$|编号$|編號$`)
 )
 
 // headingField returns the field that a header cell names, by synonym or through `sources`.
 func (t *tableReader) headingField(cell string) field {
-	heading := NormalHeading(cell)
-	if mapped := t.source.Fields[string(fieldID)]; mapped != "" && heading == normalHeading(mapped) {
+	if t.isMappedID(cell) {
 		return fieldID
 	}
-	return fieldByHeading[heading]
+	return fieldByHeading[plainHeading(cell)]
+}
+
+// isMappedID reports whether `sources` names this heading as the id.
+func (t *tableReader) isMappedID(heading string) bool {
+	mapped := t.source.Fields[string(fieldID)]
+	return mapped != "" && heading != "" && plainHeading(heading) == plainHeading(mapped)
 }
 
 // findHeader returns the position of the row that looks most like a header, and how much it does.
@@ -52,7 +53,7 @@ func (t *tableReader) findHeader(rows []table.Row) (position, score int) {
 			position, score = i, candidate
 		}
 	}
-	return position, score
+	return t.firstOfStacked(rows, position), score
 }
 
 // headerScore weighs the fields that a row names. Where a table has both English names and
@@ -61,11 +62,11 @@ func (t *tableReader) headerScore(row table.Row) int {
 	weights, hasNumber := map[field]int{}, false
 	for _, cell := range row.Cells {
 		hasNumber = hasNumber || isNumber(cell)
-		f, heading, weight := t.headingField(cell), NormalHeading(cell), 2
+		f, heading, weight := t.headingField(cell), plainHeading(cell), 2
 		switch {
 		case f == "":
 			continue
-		case f == fieldID && (slices.Contains(definiteIDs, heading) || t.source.Fields[string(fieldID)] != ""):
+		case f == fieldID && (slices.Contains(definiteIDs, heading) || t.isMappedID(cell)):
 			weight = tableScore
 		case heading[0] >= utf8.RuneSelf:
 			weight = 1
@@ -83,19 +84,16 @@ func (t *tableReader) headerScore(row table.Row) int {
 	return score
 }
 
-func (t *tableReader) hasIDColumn(rows []table.Row) bool {
-	position, _ := t.findHeader(rows)
-	return position >= 0 && position < len(rows) && t.idPosition(rows[position].Cells) >= 0
-}
-
 // idPosition returns the column with the preferred id heading, or -1.
 func (t *tableReader) idPosition(headings []string) int {
-	wanted := synonyms[0].headings
 	if mapped := t.source.Fields[string(fieldID)]; mapped != "" {
-		wanted = []string{normalHeading(mapped)}
+		if exact := slices.Index(headings, mapped); exact >= 0 {
+			return exact
+		}
+		return slices.IndexFunc(headings, t.isMappedID)
 	}
-	for _, name := range wanted {
-		matches := func(heading string) bool { return NormalHeading(heading) == name }
+	for _, name := range synonyms[0].headings {
+		matches := func(heading string) bool { return plainHeading(heading) == name }
 		if position := slices.IndexFunc(headings, matches); position >= 0 {
 			return position
 		}
@@ -103,91 +101,86 @@ func (t *tableReader) idPosition(headings []string) int {
 	return -1
 }
 
-// declaredType returns the type that a cell of a row of types gives, or "" if it names none.
-func declaredType(cell string) valueType {
-	match := typeName.FindStringSubmatch(cell)
-	switch {
-	case match == nil && collectionType.MatchString(cell):
-		return typeText // Engines differ in how they split it, so that is left to `types`.
-	case match == nil:
-		return ""
-	case match[3] != "":
-		return typeBool
-	case match[4] != "":
-		return typeText
-	}
-	return typeNumber
-}
-
-// isTypeRow recognizes a row such as "int, string, float", in which some types may be the game's own.
-func (g *grid) isTypeRow(row table.Row) bool {
+func (g *grid) typesIn(row table.Row) typeEvidence {
 	if row.Cell(0) == "##type" {
-		return true
+		return surelyTypes
 	}
-	types, filled := 0, 0
-	for i, cell := range row.Cells {
-		if isNumber(cell) {
-			return false
-		}
-		if cell != "" && i < len(g.headings) && g.headings[i] != "" {
-			filled++
-			if declaredType(cell) != "" {
-				types++
-			}
-		}
-	}
-	// An item "string" named "String" differs from two columns of one type by its capital.
-	id := row.Cell(g.id)
-	isItem := slices.ContainsFunc(row.Cells, func(cell string) bool { return cell != id && strings.EqualFold(cell, id) })
-	return declaredType(id) != "" && types > 1 && types*2 >= filled && !isItem
+	return g.typeEvidenceOf(g.headings, row, g.id)
 }
 
-// isLabelRow recognizes a second header in another language, or the first one again.
-func (g *grid) isLabelRow(row table.Row) bool {
-	id := row.Cell(g.id)
-	isLabel := idLabel.MatchString(id) || slices.Contains(definiteIDs, normalHeading(id)) || id != "" && id == g.headings[g.id]
-	return isLabel && !slices.ContainsFunc(row.Cells, isNumber)
-}
-
-// extraHeaderCount returns how many of the first rows still belong to the header, and takes the
+// extraHeaderCount returns how many of the first rows surely belong to the header, and takes the
 // columns' types from them.
 func (g *grid) extraHeaderCount(rows []table.Row) int {
 	count := 0
 	for i, row := range rows[:min(len(rows), extraHeaderRows)] {
+		id := row.Cell(g.id)
+		namesID := slices.Contains(definiteIDs, plainHeading(id)) || id != "" && id == g.headings[g.id]
 		switch {
 		case slices.ContainsFunc(row.Cells, isNumber):
 			return count
-		case g.types == nil && g.isTypeRow(row):
+		case g.types == nil && g.typesIn(row) == surelyTypes:
 			g.types, count = row.Cells, i+1
-		case g.isLabelRow(row) || g.contradictsTypes(row):
+		// Below a row that is not part of the header, a heading for the id starts another table.
+		case idLabel.MatchString(id), namesID && i == count, g.labelsTypedColumns(row):
 			count = i + 1
 		}
 	}
 	return count
 }
 
-// contradictsTypes reports whether a row without numbers has words where numbers were declared.
-func (g *grid) contradictsTypes(row table.Row) bool {
-	for i, cell := range g.types {
-		if declaredType(cell) == typeNumber && row.Cell(i) != "" && !isBlankMark(row.Cell(i)) {
+// labelsTypedColumns reports whether a row contradicts the row of types in a way that no typo explains.
+func (g *grid) labelsTypedColumns(row table.Row) bool {
+	for i, cell := range row.Cells[:min(len(row.Cells), len(g.headings))] {
+		f := g.headingField(cell)
+		isLabel := f != "" && f == g.headingField(g.headings[i])
+		if isLabel && g.contradictsTypes(row) || i == g.id && g.isWordForNumber(row, i) {
 			return true
 		}
 	}
 	return false
 }
 
-// mayBeHeader reports whether the first row has no number, and either no id or words above
-// columns of numbers.
-func (g *grid) mayBeHeader(rows []table.Row) bool {
-	if len(rows) < 2 || slices.ContainsFunc(rows[0].Cells, isNumber) {
-		return false
+func (g *grid) contradictsTypes(row table.Row) bool {
+	for i := range g.types {
+		if g.isWordForNumber(row, i) {
+			return true
+		}
 	}
-	below, evidence := rows[1:min(len(rows), headerSearchRows)], 0
-	for i, cell := range rows[0].Cells {
-		if cell == "" || isBlankMark(cell) || slices.ContainsFunc(below, func(row table.Row) bool { return !isNumber(row.Cell(i)) }) {
+	return false
+}
+
+func (g *grid) isWordForNumber(row table.Row, column int) bool {
+	return column < len(g.types) && declaredType(g.types[column]) == typeNumber && isWord(row.Cell(column))
+}
+
+// isWord reports whether a cell holds text that cannot be a mistyped number.
+func isWord(cell string) bool { return cell != "" && !isBlankMark(cell) && !resemblesNumber(cell) }
+
+// doubtfulHeaderCount returns how many of the first rows may as well be more of the header as prototypes.
+func (g *grid) doubtfulHeaderCount(rows []table.Row) int {
+	count := 0
+	for i, row := range rows[:max(0, min(len(rows)-1, extraHeaderRows-1))] {
+		if slices.ContainsFunc(row.Cells, isNumber) {
+			break
+		}
+		if g.contradictsTypes(row) || i == 0 && g.mayBeHeader(row, rows[1:min(len(rows), headerSearchRows)]) {
+			count = i + 1
+		}
+	}
+	return count
+}
+
+// mayBeHeader reports whether a row has no id, names of types, or words above columns of numbers.
+func (g *grid) mayBeHeader(row table.Row, below []table.Row) bool {
+	words := 0
+	for i, cell := range row.Cells {
+		if !isWord(cell) || slices.ContainsFunc(below, func(other table.Row) bool { return !isNumber(other.Cell(i)) }) {
 			continue
 		}
-		evidence++
+		if declaredType(cell) != "" {
+			return true
+		}
+		words++
 	}
-	return evidence >= 2 || rows[0].Cell(g.id) == ""
+	return words >= 2 || row.Cell(g.id) == "" || g.types == nil && g.typesIn(row) != noTypes
 }

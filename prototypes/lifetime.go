@@ -1,6 +1,7 @@
 package prototypes
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -14,8 +15,15 @@ const (
 
 var lifetimeUnits = map[string]time.Duration{"": time.Second, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": dayLength}
 
-// parseLifetime reads a whole number with an optional unit. Units are lower case: 1M could be a month.
+// clockDuration is how a spreadsheet writes a duration: hours, minutes and seconds.
+var clockDuration = regexp.MustCompile(`^(\d{1,6}):([0-5]\d):([0-5]\d)$`)
+
+// parseLifetime reads 36:00:00, or a whole number with an optional unit. Units are lower case: 1M could be a month.
 func parseLifetime(text string) (time.Duration, bool) {
+	if clockDuration.MatchString(text) {
+		lifetime, err := time.ParseDuration(clockDuration.ReplaceAllString(text, "${1}h${2}m${3}s"))
+		return lifetime, err == nil
+	}
 	suffix := strings.TrimLeft(text, "0123456789")
 	count, err := strconv.ParseInt(strings.TrimSuffix(text, suffix), 10, 64)
 	unit, known := lifetimeUnits[strings.TrimSpace(suffix)]

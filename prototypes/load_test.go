@@ -59,7 +59,7 @@ func TestShapesThatStudiosKeep(t *testing.T) {
 		"keyed with lists":    {"a.json", `{"$schema":"x","b":{"drops":[{"id":"a"}],"hp":1},"a":{"hp":2}}`, `b @drops=[{"id":"a"}] @hp=1; a @hp=2`},
 		"keyed in a wrapper":  {"a.json", `{"meta":{"version":1},"items":{"a":{"hp":1}}}`, `a @hp=1`},
 		"keyed with an index": {"a.json", `{"a":{"index":3}}`, `a @index=3`},
-		"nested wrapper":      {"a.json", `{"data":{"weapons":[{"id":"a"}]}}`, `a`},
+		"nested wrapper":      {"a.json", `{"data":{"weapons":[{"id":"a","hp":1}]}}`, `a @hp=1`},
 		"one to a file":       {"a.yaml", "id: a\neffects: [{type: burn}]\n", `a @effects=[{"type":"burn"}]`},
 		"JSON Lines":          {"a.jsonl", "{\"id\":1.10}\n{\"id\":2,\"name\":{\"de\":\"Axt\",\"en\":\"Axe\"}}\n", `1.10; 2 name="Axe" name.de="Axt" name.en="Axe"`},
 		"Unreal":              {"a.csv", "---,ItemID,Tags\nSword,\"7\",\"(\"\"a\"\",\"\"b\"\")\"\n", `Sword @ItemID=7 tags=["a","b"]`},
@@ -71,7 +71,7 @@ func TestShapesThatStudiosKeep(t *testing.T) {
 		"Luban": {"a.xlsx", workbook(t, sheet{"S", [][]any{{"##var", "id", "name", "next", "#note"}, {"##type", "int", "string", "int?"},
 			{"##", "id", "名称"}, {"test", 1, "钻石", "null", "x"}, {}, {nil, 2, "金币", 1}}}), `1 name="钻石"; 2 @next=1 name="金币"`},
 		"unmarked rows":      {"a.csv", "ID,Power\nint32,int32\nUnique:true,\n唯一ID,力量\n1,100\n", `1 @Power=100`},
-		"unmarked, text ids": {"a.csv", "ID,Power\nstring,int\nUnique:true,\nItem,Strength\na,100\n", `a @Power=100`},
+		"unmarked, text ids": {"a.csv", "ID,Power\nstring,int\nUnique:true,\n唯一ID,Strength\na,100\n", `a @Power=100`},
 		"labels first":       {"a.csv", "编号,名称,力量\nid,name,power\nint,string,int\n1,斧,2\n", `1 @power=2 name="斧"`},
 		"an item string":     {"a.csv", "id,name\nstring,String\n", `string name="String"`},
 		"header again":       {"a.csv", "id,name\na,A\nid,name\n#b,B\n", `a name="A"`},
@@ -96,7 +96,7 @@ func TestSourcesSettleWhatRulesCannot(t *testing.T) {
 			"encoding: windows-1252, headerRow: 2, firstDataRow: 4, lastDataRow: 4, comments: false, " +
 				"fields: {id: nr, name.de: Titel, price: null}, types: {Ort: list}", `#1 @Ort=["a","b"] @cost=1.5 name.de="Äxt"`},
 		"decimal": {"a.csv", "id:weight\na:1.500\n", `separator: ":", decimal: ","`, `a @weight=1500`},
-		"sheet":   {"a.xlsx", workbook(t, sheet{"A", [][]any{{"id"}, {1}}}, sheet{"B", [][]any{{"id"}, {2}}}), "sheet: B", `2`},
+		"sheet":   {"a.xlsx", workbook(t, sheet{"A", [][]any{{"id"}, {1}}}, sheet{"B", [][]any{{"id", "hp"}, {2, 3}}}), "sheet: B", `2 @hp=3`},
 		"keys":    {"a.json", `{"axe":{"id":7}}`, "fields: {id: $key}", `axe @id=7`},
 	} {
 		files := folder{c.file: c.content, "old/b.xls": "", "catalog.yaml": "sources: [{file: old/*, skip: true}, {file: " + c.file + ", " + c.entry + "}]"}
@@ -117,10 +117,12 @@ func TestPathsAndFingerprints(t *testing.T) {
 		change  func() error
 		matters bool
 	}{
-		{func() error { return write("a.csv", "id\na\n") }, true},
+		{func() error { return write("a.csv", "id,name\na,a\n") }, true},
 		{func() error { return errors.Join(write("~$a.xlsx", ""), write("notes.md", "")) }, false},
 		{func() error { return os.Chtimes(at("a.csv"), time.Time{}, time.Unix(1, 0)) }, true},
-		{func() error { return errors.Join(write("b.csv", "id\nb\n"), write("catalog.yaml", "playerMay: []")) }, true},
+		{func() error {
+			return errors.Join(write("b.csv", "id,name\nb,b\n"), write("catalog.yaml", "playerMay: []"))
+		}, true},
 	} {
 		changeErr := step.change()
 		current, err := Fingerprint(dir)

@@ -1,6 +1,8 @@
 package prototypes
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"satchel/internal/table"
@@ -92,7 +94,13 @@ func (t *tableReader) number(in *column, at cell) (any, bool) {
 		return number, err == nil
 	}
 	number, ok, ambiguous := t.numbers.parse(strings.TrimSpace(at.Text))
-	isField := in.heading == t.headings[fieldPrice] || in.heading == t.headings[fieldMaxStack]
+	var amount field
+	for _, f := range []field{fieldPrice, fieldMaxStack} {
+		if in.heading == t.headings[f] {
+			amount = f
+		}
+	}
+	isField := amount != ""
 	if ambiguous && isField && t.numbers.assumed {
 		// A price is neither a list nor a fraction, which leaves thousands.
 		number, ok = table.ParseNumber(at.Text, table.DecimalPoint)
@@ -104,13 +112,30 @@ func (t *tableReader) number(in *column, at cell) (any, bool) {
 	}
 	switch {
 	case ok:
+	case ambiguous && isField:
+		t.refuseCell(in, at, "%q can be read in more than one way. %s", at.Text, t.decimalAdvice(at.Text))
 	case ambiguous:
-		t.refuseCell(in, at, "%q can be read in more than one way. State the file's decimal mark (\".\" or \",\"): %s; "+
-			"for a list or other text, write types: {%s: text} there", at.Text, t.advice(`decimal: ","`), yamlWord(in.heading))
+		t.refuseCell(in, at, "%q can be read in more than one way. %s; for a list or other text, %s", at.Text,
+			t.decimalAdvice(at.Text), t.advice("types: {%s: text}", yamlWord(in.heading)))
 	case isField:
-		t.refuseCell(in, at, "%.40q is not a number", at.Text)
+		t.refuseCell(in, at, "%.40q is not a number. Correct the cell, or %s", at.Text, t.keepAsAttribute(amount))
 	default:
-		t.refuseCell(in, at, "%.40q is not a number, in a column of numbers; if the column holds text, %s", at.Text, t.typeAdvice(in))
+		t.refuseCell(in, at, "%.40q is not a number, in a column of numbers. %s", at.Text, t.typeAdvice(in))
 	}
 	return number, ok
+}
+
+// decimalAdvice gives the entry of `sources` for each reading of a number, that with thousands first.
+func (t *tableReader) decimalAdvice(text string) string {
+	marks := []byte{table.DecimalPoint, table.DecimalComma}
+	if strings.Contains(text, ".") {
+		slices.Reverse(marks)
+	}
+	var readings []string
+	for _, mark := range marks {
+		if number, ok := table.ParseNumber(text, mark); ok {
+			readings = append(readings, fmt.Sprintf("%v, %s", number, t.advice(`decimal: "%c"`, mark)))
+		}
+	}
+	return "For " + strings.Join(readings, "; for ")
 }

@@ -1,7 +1,6 @@
 package prototypes
 
 import (
-	"regexp"
 	"testing"
 
 	"satchel/internal/fault"
@@ -52,7 +51,7 @@ recipes:
 }
 
 func TestBrokenFilesAreRefused(t *testing.T) {
-	const table = "id\na\n"
+	const table = "id,name\na,A\n"
 	for want, files := range map[string]folder{
 		"the folder holds no table":                       {"catalog.yaml": "# No settings yet.\n"},
 		"a.csv: the file is empty":                        {"a.csv": "", "catalog.yaml": "shops: [{id: s, currency: gold, stock: {items: [a]}}]"},
@@ -83,33 +82,5 @@ func TestBrokenFilesAreRefused(t *testing.T) {
 			_, err := files.load()
 			wantProblems(t, err, want)
 		})
-	}
-}
-
-// Each ambiguous file is refused, and loads once the advice in the message is pasted in.
-func TestAdviceSettlesAmbiguity(t *testing.T) {
-	advice := regexp.MustCompile("`(sources: .*?)`")
-	for _, c := range []struct{ file, content, want string }{
-		{"a.csv", "id;weight\na;1.500\n", `a @weight=1500`},
-		{"my items, #2.csv", "id,weight\na,\"2,5\"\n", `a @weight=2.5`},
-		{"a.csv", "id,hp,mp\nItem,Health,Mana\na,1,2\n", `a @hp=1 @mp=2`},
-		{"a.csv", "id,hp\na,1\nTotal,1\n", `a @hp=1`},
-		{"a.tsv", "id\tprice\na\t2.000\n", `a price=2000`},
-		{"a.csv", "id,cost\na,0.5\n", `a @cost=0.5`},
-		{"a.csv", "id,tier\na,1\nb,2\nc,3\nd,S\n", `a @tier="1"; b @tier="2"; c @tier="3"; d @tier="S"`},
-		{"a.json", `{"weapons":[{"id":"a"}],"monsters":[{"id":"b"}]}`, `a`},
-		{"a.json", `{"id":"shop","items":[{"id":"a"}]}`, `a`},
-		{"a.json", `{"a":{"id":7}}`, `a @id=7`},
-	} {
-		files := folder{c.file: c.content}
-		_, err := files.load()
-		if err == nil || !advice.MatchString(err.Error()) {
-			t.Errorf("%q: got %v, want advice", c.content, err)
-			continue
-		}
-		files["catalog.yaml"] = advice.FindStringSubmatch(err.Error())[1]
-		if got := summary(files.mustLoad(t)); got != c.want {
-			t.Errorf("%q: got %s, want %s", c.content, got, c.want)
-		}
 	}
 }

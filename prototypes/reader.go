@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"satchel/internal/table"
 )
+
+const skippedBySources = "skipped by its entry in sources"
 
 var separatorNames = map[rune]string{',': "commas", ';': "semicolons", '\t': "tabs", '|': "bars"}
 
@@ -30,32 +33,23 @@ type tableReader struct {
 	// declaredText holds the dotted paths of the attributes that the file or `sources` states to be text.
 	declaredText map[string]bool
 	numbers      numberStyle
-}
-
-// column holds the cells under one heading that are not empty.
-type column struct {
-	heading string
-	cells   []cell
-	// declared is the type given by a row of types or by `sources`, if any.
-	declared valueType
-	// isPath marks values that `sources` took from inside another column.
-	isPath bool
-}
-
-type cell struct {
-	*table.Node
-	// record counts the table's prototypes from 0.
-	record int
+	// advised holds what advice has returned.
+	advised map[string]string
 }
 
 func (l *loader) newReader(file string, from *source) *tableReader {
 	reader := &tableReader{
 		loader: l, file: file, source: from, reading: Reading{File: file}, firstIndex: len(l.all),
 		headings: map[field]string{}, numbers: numberStyle{mark: table.DecimalPoint, ungrouped: true},
-		attributeHeadings: map[string]string{}, declaredText: map[string]bool{},
+		attributeHeadings: map[string]string{}, declaredText: map[string]bool{}, advised: map[string]string{},
 	}
 	l.readers = append(l.readers, reader)
 	return reader
+}
+
+// records returns the prototypes that the table has given.
+func (t *tableReader) records() []Prototype {
+	return t.loader.all[t.firstIndex : t.firstIndex+t.reading.Prototypes]
 }
 
 func (t *tableReader) note(format string, args ...any) {
@@ -90,12 +84,12 @@ func (t *tableReader) fail(err error) {
 
 func (t *tableReader) read() {
 	switch format := formatOf(t.file); {
-	case t.source.Skip:
-		t.note("skipped by its entry in sources")
-	case format == formatDelimited:
-		t.readDelimited()
 	case format == formatWorkbook:
 		t.readWorkbook()
+	case t.source.Skip:
+		t.note(skippedBySources)
+	case format == formatDelimited:
+		t.readDelimited()
 	case format == formatJSON || format == formatYAML:
 		t.readDocument()
 	case format == formatForeign:
@@ -174,13 +168,17 @@ func (t *tableReader) isProse(data []byte, rows []table.Row) bool {
 
 // quoteAll lists the first few names for a message.
 func quoteAll(names []string) string {
+	return listSome(names, func(name string) string { return fmt.Sprintf("%.40q", name) })
+}
+
+// listRows lists the first few row numbers for a message.
+func listRows(numbers []int) string { return listSome(numbers, strconv.Itoa) }
+
+func listSome[T any](all []T, spell func(T) string) string {
 	const shown = 12
-	var quoted []string
-	for _, name := range names[:min(len(names), shown)] {
-		quoted = append(quoted, fmt.Sprintf("%.40q", name))
+	words := mapped(all[:min(len(all), shown)], spell)
+	if len(all) > shown {
+		words = append(words, fmt.Sprintf("and %d more", len(all)-shown))
 	}
-	if len(names) > shown {
-		quoted = append(quoted, "...")
-	}
-	return strings.Join(quoted, ", ")
+	return strings.Join(words, ", ")
 }

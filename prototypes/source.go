@@ -1,16 +1,19 @@
 package prototypes
 
 import (
-	"fmt"
+	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 )
 
-// keyColumn is how `fields` names the keys of an object keyed by id.
-const keyColumn = "$key"
+const (
+	// keyColumn is how `fields` names the keys of an object keyed by id.
+	keyColumn = "$key"
+	// negationPrefix goes before a column in `fields` that says the opposite of its flag.
+	negationPrefix = "not "
+)
 
 // source is an entry of `sources` in catalog.yaml: how to read one table, where rules cannot tell.
 type source struct {
@@ -62,7 +65,9 @@ func (s *source) check(report reporter) {
 	}
 	var known []string
 	for _, entry := range synonyms {
-		known = append(known, string(entry.field))
+		if !entry.negated {
+			known = append(known, string(entry.field))
+		}
 	}
 	for _, name := range sortedKeys(s.Fields) {
 		if !slices.Contains(known, name) && headingLocale(name) == "" {
@@ -70,8 +75,8 @@ func (s *source) check(report reporter) {
 		}
 	}
 	for _, name := range sortedKeys(s.Types) {
-		if !slices.Contains([]valueType{typeText, typeNumber, typeBool, typeList}, valueType(s.Types[name])) {
-			report("types: %q is not one of text, number, bool, list", s.Types[name])
+		if !slices.Contains([]valueType{typeText, typeNumber, typeBool, typeList, typeMixed}, valueType(s.Types[name])) {
+			report("types: %q is not one of text, number, bool, list, mixed", s.Types[name])
 		}
 	}
 }
@@ -95,21 +100,34 @@ func (s *source) checkFormat(file string, report reporter) {
 	}
 }
 
-// advice spells out the entry of `sources` that settles a problem.
-func (t *tableReader) advice(format string, args ...any) string {
-	entry, reminder := "file: "+yamlWord(t.file), ""
-	if t.sheet != "" {
-		entry, reminder = entry+", sheet: "+yamlWord(t.sheet), " (and an entry for each other sheet to read)"
-	} else if t.loader.files.single {
-		reminder = " (and give the folder's path)"
-	}
-	return fmt.Sprintf("in catalog.yaml write `sources: [{%s, %s}]`%s", entry, fmt.Sprintf(format, args...), reminder)
+// mentions reports whether the entry takes a field or an attribute from a column.
+func (s *source) mentions(heading string) bool {
+	isHeading := func(name string) bool { return name == heading || name == negationPrefix+heading }
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.Fields)), isHeading) ||
+		slices.ContainsFunc(slices.Collect(maps.Values(s.Attributes)), isHeading)
 }
 
-// yamlWord quotes text that YAML would otherwise take for syntax.
-func yamlWord(text string) string {
-	if text == "" || strings.ContainsAny(text, " \t\n#,:[]{}&*!|>'\"%@`?") || strings.HasPrefix(text, "-") {
-		return strconv.Quote(text)
+// is reports whether two entries are the same one. A file without any has a blank entry, which names no file.
+func (s *source) is(other *source) bool { return s == other || s.File == "" && other.File == "" }
+
+// sourcesFor returns the entries that say how to read a file. There is at least one.
+func (l *loader) sourcesFor(file string) []*source {
+	var named, patterns []*source
+	for i := range l.settings.Sources {
+		if entry := &l.settings.Sources[i]; entry.File == file {
+			named = append(named, entry)
+		} else if entry.covers(file) {
+			patterns = append(patterns, entry)
+		}
 	}
-	return text
+	// An entry that names the file overrides patterns.
+	entries := named
+	if len(named) == 0 {
+		entries = patterns
+	}
+	// Entries that only skip sheets leave the other sheets to be read.
+	if !slices.ContainsFunc(entries, func(entry *source) bool { return !entry.Skip || entry.Sheet == "" }) {
+		entries = append(entries, &source{})
+	}
+	return entries
 }

@@ -1,7 +1,6 @@
 package prototypes
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -11,27 +10,10 @@ import (
 	"satchel/internal/table"
 )
 
-// valueType is the one type of an attribute's column, as `types` in `sources` spells it.
-type valueType string
-
-const (
-	// typeOwn leaves each value of a JSON or YAML file the type it was written with.
-	typeOwn    valueType = ""
-	typeText   valueType = "text"
-	typeNumber valueType = "number"
-	typeBool   valueType = "bool"
-	typeList   valueType = "list"
-)
-
-var (
-	flagWords = map[string]bool{
-		"true": true, "yes": true, "y": true, "1": true, "x": true, "on": true, "是": true,
-		"false": false, "no": false, "n": false, "0": false, "off": false, "否": false,
-	}
-	kindNames = map[table.Kind]string{
-		table.Text: "text", table.Number: "number", table.Bool: "bool", table.List: "list", table.Object: "object",
-	}
-)
+var flagWords = map[string]bool{
+	"true": true, "yes": true, "y": true, "1": true, "x": true, "on": true, "是": true,
+	"false": false, "no": false, "n": false, "0": false, "off": false, "否": false,
+}
 
 func parseFlag(text string) (truth, ok bool) {
 	truth, ok = flagWords[strings.ToLower(strings.TrimSpace(text))]
@@ -68,112 +50,50 @@ func splitList(text string) []string {
 	return list
 }
 
-// typeOf settles the type of a column of cells. Where at least three cells in four are numbers (or
-// booleans), the others are taken for slips: one typo must not turn every item's attack into text.
-func (t *tableReader) typeOf(c *column) valueType {
-	if c.declared != "" || len(c.cells) == 0 {
-		return c.declared
-	}
-	if c.cells[0].Kind != table.Untyped {
-		return t.documentType(c)
-	}
-	var numbers, flags, blanks int
-	var firstOther *table.Node
-	for _, at := range c.cells {
-		switch {
-		case t.numbers.mayBeNumber(at.Text):
-			numbers++
-		case strings.EqualFold(at.Text, "true") || strings.EqualFold(at.Text, "false"):
-			flags++
-		case isBlankMark(at.Text):
-			blanks++
-		case strings.Trim(at.Text, "0123456789") == "":
-			return typeText // Codes such as 007, or too long for a number.
-		default:
-			firstOther = cmp.Or(firstOther, at.Node)
-		}
-	}
-	switch filled := len(c.cells) - blanks; {
-	case numbers > 0 && numbers*4 >= filled*3:
-		return typeNumber
-	case flags > 0 && flags*4 >= filled*3:
-		return typeBool
-	case numbers > 0 && firstOther != nil:
-		t.note("%q is text in every row, because row %d holds %.40q", c.heading, firstOther.Line, firstOther.Text)
-	default:
-		t.noteNumbersAsText(c)
-	}
-	return typeText
-}
-
-// documentType keeps the types that JSON and YAML state, except for "20" among unquoted numbers.
-func (t *tableReader) documentType(c *column) valueType {
-	hasNumber := false
-	for _, at := range c.cells {
-		hasNumber = hasNumber || at.Kind == table.Number
-		if at.Kind != table.Number && (at.Kind != table.Text || !isBlankMark(at.Text) && !t.numbers.mayBeNumber(at.Text)) {
-			return typeOwn
-		}
-	}
-	if hasNumber {
-		return typeNumber
-	}
-	t.noteNumbersAsText(c)
-	return typeOwn
-}
-
-func (t *tableReader) noteNumbersAsText(c *column) {
-	if !slices.ContainsFunc(c.cells, func(at cell) bool { return !isNumber(at.Text) }) {
-		t.note("%q holds numbers that the file stores as text, so they stay text", c.heading)
-	}
-}
-
-func describeType(c *column, kind valueType) string {
-	if kind != typeOwn {
-		return string(kind)
-	}
-	var names []string
-	for _, at := range c.cells {
-		if name := kindNames[at.Kind]; !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return cmp.Or(strings.Join(names, " or "), "empty")
-}
-
 // value returns a cell as an attribute value, or false if it has none or a problem.
 func (t *tableReader) value(in *column, at cell, kind valueType) (any, bool) {
 	switch {
-	case kind == typeOwn || !at.IsScalar():
+	case keepsOwnType(in, at, kind):
 		return t.ownValue(in, at.Node), true
-	case kind == typeText:
-		return norm.NFC.String(at.Text), true
+	case kind == typeMixed && t.numbers.mayBeNumber(at.Text):
+		return t.number(in, at)
+	case kind == typeText || kind == typeMixed:
+		return attributeString(at.Text), true
 	case kind == typeList:
 		list := []any{}
 		for _, element := range splitList(at.Text) {
 			list = append(list, element)
 		}
 		return list, true
-	case at.Text == "" || isBlankMark(at.Text):
+	case at.isBlank():
 		return nil, false
 	case kind == typeNumber:
 		return t.number(in, at)
 	}
 	truth, ok := parseFlag(at.Text)
 	if !ok {
-		t.refuseCell(in, at, "%.40q is neither true nor false; if the column holds text, %s", at.Text, t.typeAdvice(in))
+		t.refuseCell(in, at, "%.40q is neither true nor false. %s", at.Text, t.typeAdvice(in))
 	}
 	return truth, ok
 }
 
-func (t *tableReader) typeAdvice(c *column) string {
-	return t.advice("types: {%s: text}", yamlWord(c.heading))
+// keepsOwnType reports whether a value of a document stays as written. Only text can be a typo.
+func keepsOwnType(in *column, at cell, kind valueType) bool {
+	switch {
+	case kind == typeOwn || !at.IsScalar():
+		return true
+	case at.Kind == table.Untyped:
+		return false
+	}
+	return kind == typeMixed || in.declared == "" && at.Kind != table.Text
 }
+
+func attributeString(text string) string { return norm.NFC.String(unwrapText(text)) }
 
 func (t *tableReader) ownValue(in *column, node *table.Node) any {
 	switch node.Kind {
 	case table.Text:
-		return norm.NFC.String(node.Text)
+		return attributeString(node.Text)
 	case table.Bool:
 		return strings.EqualFold(node.Text, "true")
 	case table.Number:

@@ -72,7 +72,7 @@ func TestListsEveryProblem(t *testing.T) {
 func TestWarningsDoNotFailTheCheck(t *testing.T) {
 	folder := t.TempDir()
 	err := os.CopyFS(folder, fstest.MapFS{
-		"items.csv":    {Data: []byte("id\nore\n")},
+		"items.csv":    {Data: []byte("id,name\nore,Ore\n")},
 		"catalog.yaml": {Data: []byte("recipes: [{id: mint, consumes: {currencies: {gold: 1}}, produces: {currencies: {gold: 2}}}]")},
 	})
 	var out strings.Builder

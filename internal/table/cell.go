@@ -1,11 +1,9 @@
 package table
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -17,8 +15,6 @@ var (
 	errorValues = []string{
 		"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!", Uncalculated,
 	}
-	formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|\\.`)
-	zeroPadded     = regexp.MustCompile(`^0\d+$`)
 )
 
 // IsErrorValue reports whether a cell holds what a spreadsheet shows for a failed formula.
@@ -78,57 +74,17 @@ func (w *Workbook) numberValue(sheet, cell string, number float64) (string, erro
 	switch w.formatOf(styleID) {
 	case dateFormat:
 		return w.dateValue(number, plain), nil
+	case timeFormat:
+		if number < longestClockDays {
+			return durationValue(number), nil
+		}
+		return w.dateValue(number, plain), nil
+	case durationFormat:
+		return durationValue(number), nil
 	case paddedFormat:
 		if shown, err := w.file.GetCellValue(sheet, cell); err == nil && zeroPadded.MatchString(shown) {
 			return shown, nil
 		}
 	}
 	return plain, nil
-}
-
-type numberFormat int
-
-const (
-	otherFormat numberFormat = iota
-	dateFormat
-	// paddedFormat shows the id 1 as 001.
-	paddedFormat
-)
-
-func (w *Workbook) formatOf(styleID int) numberFormat {
-	format, known := w.formats[styleID]
-	if known {
-		return format
-	}
-	if style, err := w.file.GetStyle(styleID); err == nil {
-		var code string
-		if style.CustomNumFmt != nil {
-			code = strings.ToLower(formatLiterals.ReplaceAllString(*style.CustomNumFmt, ""))
-		}
-		// The built-in date and time formats, Western and East Asian.
-		id := style.NumFmt
-		builtInDate := id >= 14 && id <= 22 || id >= 27 && id <= 36 || id >= 45 && id <= 47 || id >= 50 && id <= 58
-		if builtInDate || strings.ContainsAny(code, "ydhs") {
-			format = dateFormat
-		} else if zeroPadded.MatchString(code) {
-			format = paddedFormat
-		}
-	}
-	w.formats[styleID] = format
-	return format
-}
-
-func (w *Workbook) dateValue(serial float64, plain string) string {
-	properties, err := w.file.GetWorkbookProps()
-	from1904 := err == nil && properties.Date1904 != nil && *properties.Date1904
-	moment, err := excelize.ExcelDateToTime(serial, from1904)
-	switch {
-	case err != nil:
-		return plain
-	case serial < 1:
-		return moment.Format(time.TimeOnly)
-	case serial == float64(int64(serial)):
-		return moment.Format(time.DateOnly)
-	}
-	return moment.Format("2006-01-02T15:04:05")
 }

@@ -33,7 +33,7 @@ func describeSyntax(text []byte, syntax *jsontext.SyntacticError) error {
 	case errors.Is(syntax, io.ErrUnexpectedEOF):
 		return errorAt(line, "the JSON stops short; is the file half-written?")
 	case bytes.HasPrefix(after, []byte("/")):
-		return errorAt(line, "JSON has no comments; remove it, or use YAML")
+		return errorAt(line, "JSON has no comments; remove it")
 	case bytes.HasPrefix(after, []byte(",")):
 		return errorAt(line, "not valid JSON: a comma too many")
 	}

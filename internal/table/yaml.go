@@ -6,15 +6,21 @@ import (
 	"io"
 	"regexp"
 	"strconv"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
 
-var yamlErrorText = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+var (
+	// versionDirective is one that the library refuses, although it reads values as YAML 1.2 does.
+	versionDirective = regexp.MustCompile(`(?m)^%YAML[ \t]+1\.[02]\b`)
+	yamlErrorText    = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+)
 
 // ParseYAML reads UTF-8 YAML, expanding aliases and merge keys. Several documents become a List,
 // and none a Null.
 func ParseYAML(text []byte) (*Node, error) {
+	text = versionDirective.ReplaceAll(text, []byte("%YAML 1.1"))
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	converter := yamlConverter{anchors: map[*yaml.Node]anchored{}}
 	var documents []Node
@@ -89,14 +95,35 @@ func (c *yamlConverter) convert(source *yaml.Node, depth int) (Node, error) {
 		node.Children, err = c.convertElements(source.Content, depth+1)
 	case yaml.MappingNode:
 		node.Kind = Object
+		if err := checkCommas(source); err != nil {
+			return Node{}, err
+		}
 		node.Children, err = c.convertMembers(source.Content, depth+1)
 	default:
 		node.Kind, node.Text = scalarKind(source), source.Value
+		// The value would lose its first word, or stand for something that another program fetches.
+		if tag := source.ShortTag(); len(tag) > 1 && tag[0] == '!' && tag[1] != '!' {
+			err = errorAt(source.Line, "YAML takes %s for a tag; remove it, or put the whole value in quotes", tag)
+		}
 	}
 	if source.Anchor != "" {
 		c.anchors[source] = anchored{node, expansion{c.size.values - before.values, c.size.bytes - before.bytes}}
 	}
 	return node, err
+}
+
+// checkCommas catches {price: 1,500} and {name: Axe, old}, where what follows the comma becomes a key.
+func checkCommas(mapping *yaml.Node) error {
+	for i := 2; i+1 < len(mapping.Content) && mapping.Style&yaml.FlowStyle != 0; i += 2 {
+		before, key, value := mapping.Content[i-1], mapping.Content[i], mapping.Content[i+1]
+		// With a colon, the missing value would start one column further on.
+		hasNoColon := value.Line == key.Line && value.Column == key.Column+utf8.RuneCountInString(key.Value)
+		if before.Value != "" && value.Kind == yaml.ScalarNode && value.Value == "" && hasNoColon {
+			return errorAt(key.Line, "a comma parts %.40q from %.40q; write a number without commas, "+
+				"and put text that has one in quotes", before.Value, key.Value)
+		}
+	}
+	return nil
 }
 
 func scalarKind(scalar *yaml.Node) Kind {
