@@ -57,7 +57,7 @@ func TestARememberedIDHasOneOwner(t *testing.T) {
 		Refused(fault.InvalidInput, `items.csv, row 4, column "id": the id "sword" belongs to "blade"`)
 	g.publish(upload{"items.csv": "id,formerIds\nblade,\naxe,sword\n"}, "", "revision").
 		Refused(fault.InvalidInput, `items.csv, row 3, column "formerIds": the id "sword" belongs to "blade"`)
-	g.publish(upload{"items.csv": "id,formerIds\nblade,\naxe,\nsabre,\n"}, "", "revision").OK()
+	g.publish(upload{"items.csv": "id,formerIds,maxStack\nblade,,1\naxe,,1\nsabre,,1\n"}, "", "revision").OK()
 	g.mutate(`createPrototype(id: "sword", input: {}) { id }`).Refused(fault.InvalidInput, `"blade" has, or once had`)
 
 	// Two that were made one by mistake part again with a rollback.

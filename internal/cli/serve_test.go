@@ -92,7 +92,7 @@ func TestVariablesStandForFlagsAndFlagsWin(t *testing.T) {
 	token := newShell(t).token("--role", "admin", "--jwt-secret", strongSecret)
 	equal(t, s.ask(token, `{ prototypes { nodes { id } } }`), `{"prototypes":{"nodes":[{"id":"axe"},{"id":"bow"}]}}`)
 
-	s = sh.serve("--demo=false", "--catalog", sh.write("other.csv", "id\ncap\n"))
+	s = sh.serve("--demo=false", "--catalog", sh.write("other.csv", "id,maxStack\ncap,1\n"))
 	equal(t, s.ask(token, `{ players { nodes { id } } prototypes { nodes { id } } }`), `{"players":{"nodes":[]},"prototypes":{"nodes":[{"id":"cap"}]}}`)
 
 	sh = newShell(t, "SATCHEL_DATA_DIR=elsewhere")

@@ -19,7 +19,7 @@ import (
 	"satchel/internal/mongotest"
 )
 
-var oneSword = apitest.Files{"items.json": `[{"id": "sword"}]`}
+var oneSword = apitest.Files{"items.json": `[{"id": "sword", "maxStack": 1}]`}
 
 func TestStatuses(t *testing.T) {
 	t.Parallel()
