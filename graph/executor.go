@@ -308,7 +308,6 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("AdjustBalanceInput", ec.unmarshalInputAdjustBalanceInput),
 			graphql.NewInputUnmarshaler("AdjustCapacityInput", ec.unmarshalInputAdjustCapacityInput),
 			graphql.NewInputUnmarshaler("ApplyJobInput", ec.unmarshalInputApplyJobInput),
-			graphql.NewInputUnmarshaler("AttributeFilter", ec.unmarshalInputAttributeFilter),
 			graphql.NewInputUnmarshaler("BuyItemInput", ec.unmarshalInputBuyItemInput),
 			graphql.NewInputUnmarshaler("CancelTradeInput", ec.unmarshalInputCancelTradeInput),
 			graphql.NewInputUnmarshaler("CatalogFileInput", ec.unmarshalInputCatalogFileInput),
@@ -17145,69 +17144,6 @@ func UnmarshalApplyJobInput(ctx context.Context, raw any) (ApplyJobInput, error)
 	return out, err
 }
 
-func (ec *executionContext) unmarshalInputAttributeFilter(ctx context.Context, obj any) (attr.Filter, error) {
-	var it attr.Filter
-	if obj == nil {
-		return it, nil
-	}
-
-	asMap := map[string]any{}
-	for k, v := range obj.(map[string]any) {
-		asMap[k] = v
-	}
-
-	fieldsInOrder := [...]string{"key", "eq", "gte", "lte"}
-	for _, k := range fieldsInOrder {
-		v, ok := asMap[k]
-		if !ok {
-			continue
-		}
-		switch k {
-		case "key":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("key"))
-			data, err := ec.unmarshalNString2string(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Key = data
-		case "eq":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("eq"))
-			data, err := ec.unmarshalOJSON2interface(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Eq = data
-		case "gte":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("gte"))
-			data, err := ec.unmarshalOFloat2ᚖfloat64(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Gte = data
-		case "lte":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("lte"))
-			data, err := ec.unmarshalOFloat2ᚖfloat64(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Lte = data
-		}
-	}
-	return it, nil
-}
-
-// UnmarshalAttributeFilter unmarshals raw into the AttributeFilter input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalAttributeFilter(ctx context.Context, raw any) (attr.Filter, error) {
-	var out attr.Filter
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "AttributeFilter", raw, &out)
-	return out, err
-}
-
 func (ec *executionContext) unmarshalInputBuyItemInput(ctx context.Context, obj any) (inventory.BuyItem, error) {
 	var it inventory.BuyItem
 	if obj == nil {
@@ -23557,7 +23493,8 @@ func (ec *executionContext) unmarshalNApplyJobInput2satchelᚋgraphᚐApplyJobIn
 }
 
 func (ec *executionContext) unmarshalNAttributeFilter2satchelᚋinternalᚋattrᚐFilter(ctx context.Context, v any) (attr.Filter, error) {
-	res, err := ec.unmarshalInputAttributeFilter(ctx, v)
+	var res attr.Filter
+	err := res.UnmarshalGQL(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 

@@ -95,16 +95,15 @@ func (w *work) finish() ([]*Change, error) {
 	if w.request.Apart != nil && (len(w.drafts) > 1 || w.trades != nil) {
 		return nil, w.request.Apart
 	}
-	changes, bytes := make([]*Change, len(w.drafts)), 0
+	changes := make([]*Change, len(w.drafts))
 	for i, draft := range w.drafts {
 		changes[i] = draft.finish()
 		if err := w.checkArrivals(changes[i]); err != nil {
 			return nil, err
 		}
-		bytes = max(bytes, changes[i].Bytes())
-	}
-	if bytes > MaxChangeBytes {
-		return nil, errChangeTooLarge
+		if limit := draft.changeLimit(); changes[i].Bytes() > limit {
+			return nil, errChangeTooLarge(limit)
+		}
 	}
 	for _, change := range changes {
 		for _, other := range changes {

@@ -147,6 +147,8 @@ func TestStoredValuesNeverChange(t *testing.T) {
 	if err := request.Prepare(); err != nil {
 		t.Fatal(err)
 	}
+	// The fingerprint is taken. The potion has no attribute by this name to reach zero.
+	request.Parts[0].Operations[3].(*inventory.UpdateItem).RemoveAtZero = nil
 	states := inventory.States{bag: {}}
 	outcome, err := states.Apply(request, time.Time{})
 	if err != nil {

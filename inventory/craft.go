@@ -9,7 +9,7 @@ import (
 	"satchel/prototypes"
 )
 
-// Craft follows a recipe. It uses the oldest ingredients, and none that is equipped.
+// Craft follows a recipe. It takes ingredients in order of use, and none that is equipped.
 type Craft struct {
 	RecipeID string `json:"recipeId"`
 	Times    int    `json:"times"`
@@ -60,14 +60,14 @@ func (c *Craft) need(n *needer) {
 		return
 	}
 	for id, quantity := range recipe.Consumes.Items {
-		n.unequippedStock(n.catalog.Resolve(id).StoredIDs(), quantity)
+		n.stock(id, quantity)
 	}
 	for tag, quantity := range recipe.Consumes.Tags {
 		ids := []string{}
 		for _, prototype := range n.catalog.Tagged(tag) {
 			ids = append(ids, prototype.StoredIDs()...)
 		}
-		n.unequippedStock(ids, quantity)
+		n.addStock(Stock{PrototypeIDs: ids, Quantity: quantity})
 	}
 	for id, quantity := range recipe.Produces.Items {
 		prototype := n.catalog.Resolve(id)
@@ -110,7 +110,7 @@ func (c *Craft) apply(d *draft) error {
 // consumeGoods takes what is named by id first, so that a tag never uses it up.
 func (d *draft) consumeGoods(goods prototypes.Goods) error {
 	for _, id := range slices.Sorted(maps.Keys(goods.Items)) {
-		if err := d.consume(unequipped(d.stacksOf(d.catalog.Resolve(id))), goods.Items[id], id); err != nil {
+		if err := d.consume(spendable(d.stacksOf(d.catalog.Resolve(id))), goods.Items[id], id); err != nil {
 			return err
 		}
 	}
@@ -118,10 +118,6 @@ func (d *draft) consumeGoods(goods prototypes.Goods) error {
 		return err
 	}
 	return d.creditAll(SortedAmounts(goods.Currencies), -1)
-}
-
-func unequipped(stacks []*Item) []*Item {
-	return slices.DeleteFunc(stacks, func(item *Item) bool { return item.Slot != "" })
 }
 
 func (d *draft) creditAll(amounts []Amount, sign int64) error {

@@ -11,7 +11,7 @@ import (
 )
 
 // draft is a private copy of one inventory that operations change. Items change only through
-// add, replace and drop, which keep the counts and the record of the change in step.
+// add, replace, drop and dropAll, which keep the counts and the record of the change in step.
 type draft struct {
 	State
 	*work
@@ -59,6 +59,11 @@ func (d *draft) tally(item *Item, sign int) {
 	d.Count, d.Bytes = d.Count+sign, d.Bytes+sign*item.Bytes()
 	if item.Sender != "" {
 		d.Gifts += sign
+	}
+	if d.Unmoved > 0 {
+		if origin := d.change.Ref.Origin(); origin.ID(item.Seq) == item.ID {
+			d.Unmoved += sign
+		}
 	}
 }
 
@@ -145,6 +150,19 @@ func (d *draft) drop(item *Item) error {
 	return d.record(item, nil)
 }
 
+// dropAll is drop for many items, in one pass over the inventory.
+func (d *draft) dropAll(items []*Item) error {
+	dropped := make(map[*Item]bool, len(items))
+	for _, item := range items {
+		if err := d.record(item, nil); err != nil {
+			return err
+		}
+		dropped[item] = true
+	}
+	d.Items = slices.DeleteFunc(d.Items, func(item *Item) bool { return dropped[item] })
+	return nil
+}
+
 func (d *draft) indexOf(item *Item) int {
 	index, _ := slices.BinarySearchFunc(d.Items, item.Seq, func(other *Item, seq int64) int {
 		return cmp.Compare(other.Seq, seq)
@@ -161,23 +179,18 @@ func (d *draft) record(before, after *Item) error {
 		d.change.Items = append(d.change.Items, change)
 	}
 	if len(d.change.Items) > maxItemsPerChange {
-		return errChangeTooLarge
+		return errChangeTooLarge(MaxChangeBytes)
 	}
 	bytes := d.Bytes
 	d.tally(before, -1)
 	if d.tally(after, 1); after != nil {
 		d.noteExpiry(after)
 	}
-	if d.Bytes > bytes && d.Bytes > MaxInventoryBytes {
-		return fault.Limit("the inventory's items would take more than %d bytes", MaxInventoryBytes)
+	if d.Bytes > bytes && d.bytesLeft() < 0 {
+		return errInventoryTooLarge
 	}
 	return nil
 }
-
-// maxItemsPerChange stops early a change that could not be within MaxChangeBytes.
-var maxItemsPerChange = MaxChangeBytes / (&Item{}).Bytes()
-
-var errChangeTooLarge = fault.Limit("one change touches at most %d bytes of items; split it", MaxChangeBytes)
 
 func (d *draft) finish() *Change {
 	d.change.Items = slices.DeleteFunc(d.change.Items, func(item ItemChange) bool { return item == ItemChange{} })

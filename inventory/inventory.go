@@ -38,13 +38,7 @@ func due(moment, now time.Time) bool { return !moment.IsZero() && !moment.After(
 
 // stacksWith reports whether two items of one prototype differ in nothing that a stack must share.
 func (i *Item) stacksWith(other *Item) bool {
-	return i.ExpiresAt.Equal(other.ExpiresAt) && i.Sender == other.Sender && attr.Same(i.Attributes, other.Attributes)
-}
-
-// Bytes is what the item counts towards [MaxInventoryBytes].
-func (i *Item) Bytes() int {
-	const fixedFields = 96
-	return fixedFields + len(i.PrototypeID) + len(i.Slot) + len(i.Sender) + attr.Size(i.Attributes)
+	return i.ExpiresAt.Equal(other.ExpiresAt) && i.Sender == other.Sender && attr.Alike(i.Attributes, other.Attributes)
 }
 
 // OwnAttributes returns Attributes, and never nil.
@@ -72,7 +66,10 @@ type State struct {
 	ErasedAt int64
 	LastSeq  int64
 	Count    int
-	Bytes    int
+	// Bytes is the sum of [Item.Bytes] and [CounterBytes].
+	Bytes int
+	// Unmoved counts the items that store no id, or is 0 if the [Need] does not ask for that.
+	Unmoved int
 	// ExtraCapacity is this player's slots beyond the container's.
 	ExtraCapacity int
 	// Gifts counts the items with a Sender.
@@ -94,7 +91,8 @@ func (s *State) HasExpiry(now time.Time) bool { return due(s.NextExpiry, now) }
 
 // Counter counts purchases within a period, or rolls since a rare drop.
 type Counter struct {
-	// Period is when the count began, in Unix seconds, or 0 if it never starts again.
+	// Period changes whenever the count starts again. For purchases it is when the count began, in
+	// Unix seconds, or 0 if it never starts again. For pity it is the number of rare draws so far.
 	Period int64
 	Count  int64
 }

@@ -37,7 +37,7 @@ func (l *ledger) wears(slot string) bool {
 	return slices.ContainsFunc(l.all(), func(item *Item) bool { return item.Slot == slot })
 }
 
-// begin marks a change as undone, and undoes all of it but its items.
+// begin marks a change as undone, and undoes all of it but its items and its pity.
 func (l *ledger) begin(change *Change) error {
 	d := l.draft
 	if change.Version <= d.ErasedAt {
@@ -48,8 +48,8 @@ func (l *ledger) begin(change *Change) error {
 		l.refunds[balance.Currency] += balance.Before - balance.After
 	}
 	for _, counter := range change.Counters {
-		if d.Counters[counter.Name] == counter.After {
-			d.setCounter(counter.Name, counter.Before)
+		if !counter.IsPity() {
+			d.undoPurchases(counter)
 		}
 	}
 	if change.CapacityAdded > d.ExtraCapacity {
@@ -93,7 +93,8 @@ func (l *ledger) errItem(item *Item, fate string) error {
 
 // edited reports whether two states of an item differ in more than quantity and slot.
 func edited(before, after *Item) bool {
-	return before.PrototypeID != after.PrototypeID || !before.stacksWith(after)
+	return before.PrototypeID != after.PrototypeID || !before.stacksWith(after) ||
+		!attr.Same(before.Attributes, after.Attributes)
 }
 
 // reverse takes off what was added between before and after, and reverses the edits.
@@ -113,21 +114,14 @@ func (i *Item) reverse(before, after *Item) bool {
 
 // reverseEdits keeps later edits to other values.
 func (i *Item) reverseEdits(before, after *Item) bool {
-	edits := attr.Diff(after.Attributes, before.Attributes)
-	for _, edit := range edits {
-		left, had := attr.Lookup(after.Attributes, edit.Path)
-		if value, has := attr.Lookup(i.Attributes, edit.Path); has != had || !attr.Equal(value, left) {
-			return false
-		}
-	}
 	if !before.ExpiresAt.Equal(after.ExpiresAt) {
 		if !i.ExpiresAt.Equal(after.ExpiresAt) {
 			return false
 		}
 		i.ExpiresAt = before.ExpiresAt
 	}
-	attributes, err := attr.Apply(i.Attributes, edits)
-	if err != nil || attr.Check(attributes) != nil || i.PrototypeID != after.PrototypeID {
+	attributes, reverted := attr.Revert(i.Attributes, before.Attributes, after.Attributes)
+	if !reverted || attr.Check(attributes) != nil || i.PrototypeID != after.PrototypeID {
 		return false
 	}
 	i.PrototypeID, i.Attributes = before.PrototypeID, attributes

@@ -18,6 +18,6 @@ const (
 	MaxUndone = 2000
 	// MaxInventoryBytes bounds the items of one inventory, and MaxChangeBytes the items that one
 	// change touches, before and after. Together they keep a document below MongoDB's 16 MB.
-	MaxInventoryBytes = 8 << 20
+	MaxInventoryBytes = 12 << 20
 	MaxChangeBytes    = 3 << 20
 )

@@ -13,6 +13,8 @@ import (
 type Need struct {
 	// All asks for every item, and Equipped for those in equipment slots.
 	All, Equipped bool
+	// Unmoved asks for [State.Unmoved], which takes a pass over the items and matters only near the size limit.
+	Unmoved bool
 	// Provisional is set when what is needed depends on what is read: ask again, with that.
 	Provisional bool
 	Counters    []string
@@ -32,7 +34,10 @@ type Need struct {
 
 // Holds reports whether a state that was read for the Need is still one for which it is right.
 func (n *Need) Holds(state *State) bool {
-	return !n.Provisional && !slices.ContainsFunc(n.assumed, func(earlier *Item) bool {
+	if n.Provisional || state.isLarge() && !n.Unmoved {
+		return false
+	}
+	return !slices.ContainsFunc(n.assumed, func(earlier *Item) bool {
 		item := state.find(earlier.ID)
 		return item != nil && item.PrototypeID != earlier.PrototypeID
 	})
@@ -41,13 +46,13 @@ func (n *Need) Holds(state *State) bool {
 // MaxNamed is how many items a Need names before it asks for all.
 const MaxNamed = 64
 
-// Stock asks for the oldest stacks of some prototypes, enough to take Quantity from.
+// Stock asks for enough stacks of some prototypes to take Quantity from in order of use. The oldest
+// are enough when they are unequipped and have no own attributes, and none of the others expires.
+// Otherwise it takes them all to choose; see [inOrderOfUse].
 type Stock struct {
-	// PrototypeIDs is nil for any.
+	// PrototypeIDs is nil to ask for the oldest stacks of any prototype, whatever they are like.
 	PrototypeIDs []string
 	Quantity     int64
-	// Unequipped passes over the stacks in equipment slots.
-	Unequipped bool
 }
 
 // Room asks for the stacks that a grant could add to.
@@ -78,8 +83,9 @@ type Needs map[Ref]*Need
 // Add includes what a prepared request needs at some time, given the states read so far, if any.
 func (n Needs) Add(request *Request, known States, now time.Time) {
 	for _, ref := range request.Refs() {
-		if need, state := n.of(ref), known[ref]; state != nil && state.HasExpiry(now) {
-			need.All = true
+		if need, state := n.of(ref), known[ref]; state != nil {
+			need.All = need.All || state.HasExpiry(now)
+			need.Unmoved = state.isLarge()
 		}
 	}
 	for _, part := range request.Parts {
@@ -139,16 +145,12 @@ func (n *needer) stock(prototypeID string, quantity int64) {
 	n.addStock(Stock{PrototypeIDs: n.catalog.Resolve(prototypeID).StoredIDs(), Quantity: quantity})
 }
 
-func (n *needer) unequippedStock(ids []string, quantity int64) {
-	n.addStock(Stock{PrototypeIDs: ids, Quantity: quantity, Unequipped: true})
-}
-
 func (n *needer) addStock(wanted Stock) {
 	if wanted.PrototypeIDs != nil && len(wanted.PrototypeIDs) == 0 {
 		return // It asks for nothing, and would be taken below for one that asks for any.
 	}
 	for i, stock := range n.Stocks {
-		if stock.Unequipped == wanted.Unequipped && slices.Equal(stock.PrototypeIDs, wanted.PrototypeIDs) {
+		if slices.Equal(stock.PrototypeIDs, wanted.PrototypeIDs) {
 			n.Stocks[i].Quantity = min(stock.Quantity+wanted.Quantity, attr.MaxSafeInt)
 			return
 		}

@@ -123,7 +123,7 @@ func (o *OpenItem) apply(d *draft) error {
 	}
 	d.about(prototype.ID)
 	if bundle.Key != nil {
-		if err := d.consume(d.stacksOf(bundle.Key), o.Quantity, bundle.Key.ID); err != nil {
+		if err := d.consume(spendable(d.stacksOf(bundle.Key)), o.Quantity, bundle.Key.ID); err != nil {
 			return err
 		}
 	}
@@ -159,19 +159,20 @@ func (w *work) rollLoot() error {
 	_, _ = cryptorand.Read(seed[:])           // It never fails.
 	random := rand.New(rand.NewChaCha8(seed)) //nolint:gosec // ChaCha8 is cryptographically strong
 	for _, owed := range w.rolls {
-		misses := map[string]int64{}
+		streaks := map[string]prototypes.Streak{}
 		for _, id := range owed.table.PityTables() {
-			misses[id] = owed.to.Counters[PityCounter(id)].Count
+			counter := owed.to.Counters[PityCounter(id)]
+			streaks[id] = prototypes.Streak{Rares: counter.Period, Misses: counter.Count}
 		}
 		for range owed.times {
-			for _, drop := range owed.table.Roll(random, misses) {
+			for _, drop := range owed.table.Roll(random, streaks) {
 				if err := owed.to.receive(drop, owed.mailOverflow); err != nil {
 					return err
 				}
 			}
 		}
 		for _, id := range owed.table.PityTables() {
-			owed.to.setCounter(PityCounter(id), Counter{Count: misses[id]})
+			owed.to.setCounter(PityCounter(id), Counter{Period: streaks[id].Rares, Count: streaks[id].Misses})
 		}
 	}
 	return nil
@@ -205,7 +206,7 @@ func (w *work) reserveWorst() error {
 	reserve := func(d *draft, slots, bytes int64) (*reservation, error) {
 		r := cmp.Or(reserved[d], &reservation{balances: map[string]int64{}})
 		reserved[d], r.slots, r.bytes = r, r.slots+slots, r.bytes+bytes
-		if int64(d.Bytes)+r.bytes > MaxInventoryBytes || int64(d.change.Bytes())+2*r.bytes > MaxChangeBytes {
+		if r.bytes > int64(d.bytesLeft()) || int64(d.change.Bytes())+2*r.bytes > int64(d.changeLimit()) {
 			return r, fault.Limit("the loot could take more bytes than the inventory or one change has left; open fewer")
 		}
 		return r, nil

@@ -2,12 +2,14 @@ package inventory
 
 import (
 	"cmp"
+	"strings"
 
 	"satchel/internal/attr"
 	"satchel/internal/fault"
+	"satchel/prototypes"
 )
 
-// RemoveItem destroys one stack or part of it, or a quantity of a prototype, oldest stack first.
+// RemoveItem destroys one stack or part of it, or a quantity of a prototype, in order of use.
 type RemoveItem struct {
 	ItemID      *string `json:"itemId,omitzero"`
 	PrototypeID *string `json:"prototypeId,omitzero"`
@@ -47,7 +49,7 @@ func (r *RemoveItem) apply(d *draft) error {
 	if prototype.Missing && len(stacks) == 0 {
 		return ErrNoPrototype(prototype.ID)
 	}
-	return d.consume(stacks, *r.Quantity, prototype.ID)
+	return d.consume(inOrderOfUse(stacks), *r.Quantity, prototype.ID)
 }
 
 // checkPortion checks an item id with an optional quantity.
@@ -67,30 +69,12 @@ func (d *draft) take(itemID string, quantity *int64) (stack *Item, taken int64, 
 	return stack, taken, d.consume([]*Item{stack}, taken, itemID)
 }
 
-// consume removes a quantity from the stacks, in order. The label names them in a refusal.
-func (d *draft) consume(stacks []*Item, quantity int64, label string) error {
-	missing := quantity
-	for _, stack := range stacks {
-		taken := min(missing, stack.Quantity)
-		if err := d.setQuantity(stack, stack.Quantity-taken); err != nil {
-			return err
-		}
-		if missing -= taken; missing == 0 {
-			return nil
-		}
-	}
-	return d.errQuantity(label, quantity, quantity-missing)
-}
-
-func (d *draft) errQuantity(label string, needed, held int64) error {
-	return fault.New(fault.InsufficientQuantity, "%d of %q are needed, and %s", needed, label, d.holds(held))
-}
-
 // RemoveItems destroys every item that matches, as at the end of a season. It may find none.
 type RemoveItems struct {
 	Where *Filter `json:"where"`
-	All   bool    `json:"all,omitzero"`
-	// Limit bounds the stacks removed, oldest first, for when all would be too large a change.
+	// All says that a Where with no condition is meant.
+	All bool `json:"all,omitzero"`
+	// Limit bounds the stacks removed, in order of use, for when all would be too large a change.
 	Limit *int `json:"limit,omitzero"`
 }
 
@@ -98,10 +82,18 @@ type RemoveItems struct {
 func (*RemoveItems) Name() string { return "removeItems" }
 
 func (r *RemoveItems) check() error {
-	if r.Limit != nil {
-		return cmp.Or(checkQuantity("limit", int64(*r.Limit)), r.Where.Check())
+	if err := r.Where.Check(); err != nil {
+		return err
 	}
-	return r.Where.Check()
+	switch prototype := r.Where.Prototype; {
+	case !r.All && prototype.Any() && len(r.Where.Attributes) == 0 && r.Where.Equipped == nil:
+		return fault.Invalid("where has no condition, so every item would match; if that is meant, add all: true")
+	case prototype != nil && strings.TrimSpace(prototype.Search) != "" && !prototypes.HasWords(prototype.Search):
+		return fault.Invalid("the search %q has only accents, so it would match every prototype", prototype.Search)
+	case r.Limit != nil:
+		return checkQuantity("limit", int64(*r.Limit))
+	}
+	return nil
 }
 
 func (r *RemoveItems) need(n *needer) {
@@ -121,14 +113,12 @@ func (r *RemoveItems) apply(d *draft) error {
 	var doomed []*Item
 	matches := r.Where.Matcher(d.catalog)
 	for _, item := range d.Items {
-		if (r.Limit == nil || len(doomed) < *r.Limit) && matches(item) {
+		if matches(item) {
 			doomed = append(doomed, item)
 		}
 	}
-	for _, item := range doomed {
-		if err := d.drop(item); err != nil {
-			return err
-		}
+	if r.Limit != nil {
+		doomed = inOrderOfUse(doomed)[:min(*r.Limit, len(doomed))]
 	}
-	return nil
+	return d.dropAll(doomed)
 }

@@ -8,7 +8,7 @@ import (
 	"satchel/prototypes"
 )
 
-// consumeTagged uses the oldest items that make up a quantity of each tag. An item with several of
+// consumeTagged takes, in order of use, the items that make up a quantity of each tag. An item with several of
 // the tags counts for one, whichever lets the rest be met.
 func (d *draft) consumeTagged(wanted map[string]int64) error {
 	if len(wanted) == 0 {
@@ -18,7 +18,11 @@ func (d *draft) consumeTagged(wanted map[string]int64) error {
 	for tag := range wanted {
 		plan.placed[tag] = map[*prototypes.Prototype]int64{}
 	}
-	for _, stack := range unequipped(slices.Clone(d.Items)) {
+	untagged := func(item *Item) bool {
+		tags := d.catalog.Resolve(item.PrototypeID).Tags
+		return !slices.ContainsFunc(tags, func(tag string) bool { return wanted[tag] > 0 })
+	}
+	for _, stack := range spendable(slices.DeleteFunc(slices.Clone(d.Items), untagged)) {
 		prototype, left := d.catalog.Resolve(stack.PrototypeID), stack.Quantity
 		for left > 0 {
 			way := plan.findWay(prototype)

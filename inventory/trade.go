@@ -51,7 +51,7 @@ func (t *Trade) StatusAt(now time.Time) TradeStatus {
 type TradeSide struct {
 	// Items are as they were when offered, each with the quantity to be traded.
 	Items []Item
-	// Kinds are met from the oldest stacks that are not equipped.
+	// Kinds are met from the stacks that are not equipped, in order of use.
 	Kinds      []Kind
 	Currencies []Amount
 }
@@ -138,7 +138,7 @@ func (o *OfferTrade) apply(d *draft) (err error) {
 		return fault.Invalid("a player cannot trade with themselves")
 	case o.ToContainer == prototypes.Mailbox || own.Container == prototypes.Mailbox:
 		return fault.Invalid("a mailbox cannot trade")
-	case d.request.OpenOffers[own]+len(d.change.TradeIDs) >= MaxOpenOffers:
+	case d.openOffers() >= MaxOpenOffers:
 		return fault.Limit("an inventory has at most %d open offers", MaxOpenOffers)
 	}
 	other, err := d.peek(o.to())
@@ -169,6 +169,21 @@ func (o *OfferTrade) apply(d *draft) (err error) {
 	return nil
 }
 
+// openOffers counts the inventory's offers as the request has left them so far.
+func (d *draft) openOffers() int {
+	count := d.request.OpenOffers[d.change.Ref]
+	for _, trade := range d.trades {
+		switch {
+		case trade.From != d.change.Ref:
+		case trade.Status == TradeOpen:
+			count++
+		default:
+			count--
+		}
+	}
+	return count
+}
+
 // describe records goods as they are now, if they can be traded. It does not look at balances.
 func (d *draft) describe(goods Goods) (TradeSide, error) {
 	side, bytes := TradeSide{Kinds: goods.Prototypes, Currencies: goods.Currencies}, 0
@@ -178,7 +193,7 @@ func (d *draft) describe(goods Goods) (TradeSide, error) {
 			return side, err
 		}
 		if bytes += offered.Bytes(); bytes > MaxChangeBytes/2 {
-			return side, errChangeTooLarge
+			return side, errChangeTooLarge(MaxChangeBytes / 2)
 		}
 		side.Items = append(side.Items, offered)
 	}

@@ -97,7 +97,7 @@ func (n *needer) side(side TradeSide) {
 		n.item(item.ID)
 	}
 	for _, kind := range side.Kinds {
-		n.unequippedStock(n.catalog.Resolve(kind.PrototypeID).StoredIDs(), kind.Quantity)
+		n.stock(kind.PrototypeID, kind.Quantity)
 	}
 }
 
@@ -151,13 +151,12 @@ func (d *draft) packSide(side TradeSide, to Ref) (parcel, error) {
 	return packed, err
 }
 
-func (d *draft) portionsOf(kind Kind) (portions []Portion, err error) {
-	missing := kind.Quantity
-	for _, stack := range unequipped(d.stacksOf(d.catalog.Resolve(kind.PrototypeID))) {
-		taken := min(missing, stack.Quantity)
-		if portions, missing = append(portions, Portion{stack.ID, &taken}), missing-taken; missing == 0 {
-			return portions, nil
-		}
+func (d *draft) portionsOf(kind Kind) ([]Portion, error) {
+	stacks := spendable(d.stacksOf(d.catalog.Resolve(kind.PrototypeID)))
+	shares, err := d.choose(stacks, kind.Quantity, kind.PrototypeID)
+	portions := make([]Portion, len(shares))
+	for i, taken := range shares {
+		portions[i] = Portion{taken.stack.ID, &taken.quantity}
 	}
-	return nil, d.errQuantity(kind.PrototypeID, kind.Quantity, kind.Quantity-missing)
+	return portions, err
 }

@@ -239,7 +239,7 @@ func (c *ClaimMail) apply(d *draft) error {
 
 // claimable returns as much of the mailbox as fits in the inventory and in one change.
 func (d *draft) claimable(mailbox *draft) (portions []Portion, amounts []Amount) {
-	bytes := min(MaxChangeBytes/2, MaxInventoryBytes-d.Bytes)
+	bytes := min(MaxChangeBytes/2, d.bytesLeft())
 	for _, item := range mailbox.Items[:min(len(mailbox.Items), int(d.freeSlots()), MaxGoods)] {
 		if bytes -= item.Bytes(); bytes < 0 && portions != nil {
 			break

@@ -26,12 +26,14 @@ type Past struct {
 	Requests [][]*Change
 	// Version is the inventory's when they were read.
 	Version int64
+	// Recounts has one for each pity count that the Requests touched.
+	Recounts []Recount
 	// Failure is why they could not all be found. It waits, so that a repeat is still replayed.
 	Failure error
 }
 
-// ErrStalePast means that the inventory changed after a restore's Past was read.
-var ErrStalePast = fault.New(fault.VersionConflict, "the inventory kept changing during the restore")
+// ErrStalePast means that the inventory changed after an undo's Past was read.
+var ErrStalePast = fault.New(fault.VersionConflict, "the inventory kept changing during the undo")
 
 // undoneMark is on the change that undid a version.
 func undoneMark(version int64) string { return "u" + strconv.FormatInt(version, 10) }
@@ -103,6 +105,11 @@ func (u *Undo) apply(d *draft) error {
 	}
 	for _, changes := range u.Past.Requests {
 		if err := undoing.undo(changes); err != nil {
+			return err
+		}
+	}
+	for _, recount := range u.Past.Recounts {
+		if err := undoing.setPity(recount); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"math/big"
+	"strconv"
 	"time"
 
 	"satchel/internal/attr"
@@ -68,6 +69,12 @@ func (u *UpdateItem) apply(d *draft) error {
 		return err
 	}
 	inherited := d.catalog.Resolve(item.PrototypeID).Attributes
+	if key := u.RemoveAtZero; key != nil {
+		// An increment starts a misspelt attribute from 0, so the item would break at the first blow.
+		if _, found := attr.Effective(inherited, item.Attributes, *key); !found {
+			return fault.Invalid("removeAtZero names %q, which neither the item nor its prototype has", *key)
+		}
+	}
 	edits := attr.Edits(u.Set, u.Unset)
 	for _, edit := range attr.Edits(u.Increment, nil) {
 		current, found := attr.Effective(inherited, item.Attributes, edit.Path)
@@ -82,6 +89,9 @@ func (u *UpdateItem) apply(d *draft) error {
 	updated := *item
 	if updated.Attributes, err = attr.Apply(item.Attributes, edits); err != nil {
 		return err
+	}
+	for _, path := range u.Unset {
+		attr.PruneParents(updated.Attributes, path)
 	}
 	if u.ExpiresAt != nil || u.NeverExpires {
 		if updated.ExpiresAt, err = futureExpiry(u.ExpiresAt, d.now); err != nil {
@@ -119,14 +129,15 @@ func (u *UpdateItem) incremented(key string, current any) (any, error) {
 	return attr.FromFloat(result)
 }
 
-// exact returns a number in a form that adds and compares without overflow, or nil for a non-number.
-func exact(value any) *big.Float {
-	const bits = 128
+// exact returns a number in a form that adds and compares without overflow or rounding, or nil for a
+// non-number. A fraction counts as the decimal that a client reads and writes, so ten times 0.1 is 1.
+func exact(value any) *big.Rat {
 	switch number := value.(type) {
 	case int64:
-		return new(big.Float).SetPrec(bits).SetInt64(number)
+		return new(big.Rat).SetInt64(number)
 	case float64:
-		return new(big.Float).SetPrec(bits).SetFloat64(number)
+		decimal, _ := new(big.Rat).SetString(strconv.FormatFloat(number, 'e', -1, 64))
+		return decimal
 	}
 	return nil
 }

@@ -66,19 +66,25 @@ func (c *Catalog) LootTable(id string) *Loot { return c.loot.find(id) }
 // PityTables returns the sorted ids of the tables with pity that a Roll can reach, itself included.
 func (l *Loot) PityTables() []string { return l.pityTables }
 
-// Roll returns the table's contents and what its draws yield. For each table with pity, misses
-// holds the draws since its last rare one, and is updated. A nil misses rolls without pity.
-func (l *Loot) Roll(random *rand.Rand, misses map[string]int64) []Drop {
-	return l.roll(nil, random, misses)
+// Streak is one inventory's luck with a table that has pity.
+type Streak struct {
+	// Rares counts the rare draws, and Misses the draws since the last of them.
+	Rares, Misses int64
 }
 
-func (l *Loot) roll(drops []Drop, random *rand.Rand, misses map[string]int64) []Drop {
+// Roll returns the table's contents and what its draws yield. It updates the streaks of the tables
+// with pity, by their ids. With nil streaks, it rolls without pity.
+func (l *Loot) Roll(random *rand.Rand, streaks map[string]Streak) []Drop {
+	return l.roll(nil, random, streaks)
+}
+
+func (l *Loot) roll(drops []Drop, random *rand.Rand, streaks map[string]Streak) []Drop {
 	drops = append(drops, l.contents...)
 	if l.any.total == 0 {
 		return drops
 	}
 	for range l.Rolls {
-		e := l.draw(random, misses)
+		e := l.draw(random, streaks)
 		drop := e.drop
 		drop.Quantity = between(random, e.least, e.most)
 		if e.ranged {
@@ -88,26 +94,27 @@ func (l *Loot) roll(drops []Drop, random *rand.Rand, misses map[string]int64) []
 			drops = append(drops, drop)
 		} else if e.table != nil {
 			for range drop.Quantity {
-				drops = e.table.roll(drops, random, misses)
+				drops = e.table.roll(drops, random, streaks)
 			}
 		}
 	}
 	return drops
 }
 
-func (l *Loot) draw(random *rand.Rand, misses map[string]int64) *outcome {
-	if l.Pity == 0 || misses == nil {
+func (l *Loot) draw(random *rand.Rand, streaks map[string]Streak) *outcome {
+	if l.Pity == 0 || streaks == nil {
 		return l.any.spin(random)
 	}
-	from := &l.any
-	if misses[l.ID] >= int64(l.Pity)-1 {
+	from, streak := &l.any, streaks[l.ID]
+	if streak.Misses >= int64(l.Pity)-1 {
 		from = &l.rare
 	}
 	e := from.spin(random)
 	if e.rare {
-		misses[l.ID] = 0
+		streak = Streak{Rares: streak.Rares + 1}
 	} else {
-		misses[l.ID]++
+		streak.Misses++
 	}
+	streaks[l.ID] = streak
 	return e
 }

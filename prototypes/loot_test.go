@@ -86,13 +86,13 @@ func TestPityHolds(t *testing.T) {
 	const rolls = 20_000
 	table, random := economy(lootSettings).mustLoad(t).LootTable("inner"), rand.New(rand.NewPCG(5, 2))
 	// More misses than the pity, as after it was lowered.
-	misses := map[string]int64{"inner": 99}
+	misses := map[string]Streak{"inner": {Misses: 99}}
 	run, longest, rares := int64(0), int64(0), 0.0
 	for range rolls {
 		if run++; table.Roll(random, misses)[0].Prototype == table.Odds()[3].Prototype {
 			run, rares = 0, rares+1
 		}
-		if longest = max(longest, run); misses["inner"] != run {
+		if longest = max(longest, run); misses["inner"] != (Streak{Rares: int64(rares), Misses: run}) {
 			t.Fatalf("got %v after %d misses", misses, run)
 		}
 	}

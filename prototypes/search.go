@@ -58,6 +58,9 @@ func searchTexts(all []*Prototype) []string {
 // searchWords splits at spaces only. Words match as substrings, so Chinese needs no segmentation.
 func searchWords(search string) []string { return distinct(strings.Fields(fold(search))) }
 
+// HasWords reports whether a search asks for anything. One that does not matches every prototype.
+func HasWords(search string) bool { return len(searchWords(search)) > 0 }
+
 func containsAll(text string, words []string) bool {
 	for _, word := range words {
 		if !strings.Contains(text, word) {

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"satchel/internal/fault"
+	"satchel/inventory"
 )
 
 // internalError marks an uncoded error as ours. The rest come from gqlgen, about a client's input.
@@ -65,12 +68,30 @@ func (r *resolver) present(ctx context.Context, err error) *gqlerror.Error {
 	return presented
 }
 
-// afterChange reports whether ctx is that of a field below a mutation that has returned.
+// afterChange reports whether ctx is that of a field below a mutation that has made its change. A replay
+// counts: with any other code, its caller would conclude that the first attempt had failed too.
 func afterChange(ctx context.Context) bool {
 	for field := graphql.GetFieldContext(ctx); field != nil; field = field.Parent {
 		if field.Object == "Mutation" && field.Result != nil {
-			return true
+			return !isDryRun(ctx, field.Field)
 		}
 	}
 	return false
+}
+
+// mayHaveChanged reports whether the operation has a mutation that is not a dry run.
+func mayHaveChanged(ctx context.Context) bool {
+	operation := graphql.GetOperationContext(ctx)
+	if operation.Operation.Operation != ast.Mutation {
+		return false
+	}
+	fields := graphql.CollectFields(operation, operation.Operation.SelectionSet, nil)
+	return slices.ContainsFunc(fields, func(field graphql.CollectedField) bool {
+		return field.Name != typenameField && !isDryRun(ctx, field)
+	})
+}
+
+func isDryRun(ctx context.Context, mutation graphql.CollectedField) bool {
+	arguments := mutation.ArgumentMap(graphql.GetOperationContext(ctx).Variables)
+	return arguments["dryRun"] == true || inventory.Members(arguments["options"])["dryRun"] == true
 }

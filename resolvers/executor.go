@@ -133,6 +133,9 @@ func admit(ctx context.Context, field *graphql.FieldContext) error {
 	if err := authorize(ctx, field); err != nil || field.Object != "Mutation" {
 		return err
 	}
+	if err := checkInputs(current(ctx)); err != nil {
+		return err
+	}
 	// A bad argument deep in a receipt must not be found after the change is made.
 	return precompile(current(ctx))
 }

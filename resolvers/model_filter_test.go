@@ -82,7 +82,8 @@ func meets(attributes, conditions any) bool {
 		number, isNumber := asNumber(value)
 		low, hasLow := asNumber(wanted["gte"])
 		high, hasHigh := asNumber(wanted["lte"])
-		if !found || wanted["eq"] != nil && literal(wanted["eq"]) != literal(value) ||
+		_, exact := wanted["eq"]
+		if !found || exact && literal(wanted["eq"]) != literal(value) ||
 			hasLow && (!isNumber || number < low) || hasHigh && (!isNumber || number > high) {
 			return false
 		}

@@ -5,7 +5,6 @@ import (
 	"io"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"satchel/internal/fault"
@@ -27,7 +26,7 @@ func (r *resolver) limitResponse(ctx context.Context, next graphql.ResponseHandl
 		return response
 	}
 	err := errResponseTooLarge
-	if graphql.GetOperationContext(ctx).Operation.Operation == ast.Mutation {
+	if mayHaveChanged(ctx) {
 		err = lateError{err}
 	}
 	return &graphql.Response{Data: []byte("null"), Errors: gqlerror.List{r.present(ctx, err)}}

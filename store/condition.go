@@ -36,7 +36,9 @@ func conditionOf(where *inventory.Filter, catalog *prototypes.Catalog) (conditio
 	}
 	for _, wanted := range where.Attributes {
 		// An object's keys are in any order, and some may be inherited.
-		if _, isObject := wanted.Eq.(attr.Map); isObject || attr.CheckPath(wanted.Key) != nil || attr.Check(attr.Map{"eq": wanted.Eq}) != nil {
+		value, _ := wanted.Wanted()
+		_, isObject := value.(attr.Map)
+		if isObject || attr.CheckPath(wanted.Key) != nil || attr.Check(attr.Map{"eq": value}) != nil {
 			return nil, true
 		}
 		var inheriting inventory.PrototypeFilter
@@ -59,8 +61,8 @@ func attributeTest(object, path string, wanted attr.Filter, inherited any) any {
 		return ifObject(object+"."+key, attributeTest(object+"."+key, rest, wanted, inherited), inherited, false)
 	}
 	tests := bson.A{}
-	if wanted.Eq != nil {
-		tests = append(tests, op("$eq", "$$v", literal(encodeAttribute(wanted.Eq))))
+	if value, exact := wanted.Wanted(); exact {
+		tests = append(tests, op("$eq", "$$v", literal(encodeAttribute(value))))
 	}
 	if wanted.Gte != nil {
 		tests = append(tests, op("$gte", "$$v", *wanted.Gte))

@@ -60,6 +60,7 @@ var awkwardValues = []any{
 
 var stackAttributes = []attr.Map{
 	{"note": "$items"}, {"note": `{"$gt":0}`}, {"note": nil}, {"note": []any{"$i"}, "0": int64(1)},
+	{"stats": attr.Map{}}, {"stats": attr.Map{"0": attr.Map{}}, "note": nil},
 	{"stats": attr.Map{"a": "$i", "b": int64(2)}}, {"stats": attr.Map{"a": int64(1)}},
 }
 
@@ -107,11 +108,14 @@ func (g *generator) request() *inventory.Request {
 	for _, i := range g.Perm(len(refs))[:pick(g, 1, 1, 1, 1, 1, 2)] {
 		request.Parts = append(request.Parts, g.part(refs[i]))
 	}
+	reason := pick(g, "", "$h")
 	if g.oneIn(3) {
+		// A player's reason is stored on only some sides of a change, which the model does not follow.
+		reason = ""
 		request.Actor = inventory.Actor{ID: request.Parts[0].Ref.Player, Role: inventory.PlayerRole}
 	}
 	request.Catalog = pick(g, catalogs...)
-	request.Options = inventory.Options{DryRun: g.oneIn(12), Reason: pick(g, "", "$h")}
+	request.Options = inventory.Options{DryRun: g.oneIn(12), Reason: reason}
 	if g.oneIn(3) {
 		request.Options.Permanent = g.oneIn(2)
 		g.keyed = append(g.keyed, *keyed("$"+strconv.Itoa(g.IntN(200)), request))

@@ -38,6 +38,8 @@ type HistoryFilter struct {
 	ItemID       *string
 	// PrototypeIDs and KeyNames each match any one of their members.
 	PrototypeIDs, KeyNames []string
+	// Counter is the name of a counter that the change touched.
+	Counter string
 }
 
 func (f *HistoryFilter) matches(change *inventory.Change) bool {
@@ -45,6 +47,9 @@ func (f *HistoryFilter) matches(change *inventory.Change) bool {
 		return slices.ContainsFunc(change.Expired, test) || slices.ContainsFunc(change.Items, func(c inventory.ItemChange) bool {
 			return c.Before != nil && test(c.Before) || c.After != nil && test(c.After)
 		})
+	}
+	if _, touched := change.Counter(f.Counter); f.Counter != "" && !touched {
+		return false
 	}
 	return !change.At.Before(f.Since) && (f.Until.IsZero() || !change.At.After(f.Until)) &&
 		(f.KeyNames == nil || slices.Contains(f.KeyNames, change.Key.Name)) &&
@@ -71,6 +76,9 @@ func (f *HistoryFilter) chunkConditions(origin *inventory.Origin) (all bson.A) {
 	}
 	if f.KeyNames != nil {
 		all = append(all, doc(chunkEntries+"."+entryKey, doc("$in", f.KeyNames)))
+	}
+	if f.Counter != "" {
+		all = append(all, doc(chunkEntries+"."+entryCounters, doc("$elemMatch", doc("$elemMatch", doc("$eq", f.Counter)))))
 	}
 	if f.ItemID != nil {
 		all = append(all, anyItem(itemKey(*f.ItemID, origin)))

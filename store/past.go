@@ -16,6 +16,9 @@ const maxPastBytes = 32 << 20
 // past reads what an undo takes back. A refusal goes into the result, and waits its turn.
 func (s *Store) past(ctx context.Context, ref inventory.Ref, undo *inventory.Undo) (inventory.Past, error) {
 	past, err := s.readPast(ctx, ref, undo)
+	if err == nil {
+		err = s.recountPity(ctx, &past)
+	}
 	switch code := fault.CodeOf(unavailableIfPassing(err)); code {
 	case "", fault.Unavailable, fault.Internal:
 		return past, err
@@ -69,6 +72,27 @@ func (s *Store) readPast(ctx context.Context, ref inventory.Ref, undo *inventory
 		}
 	}
 	return past, nil
+}
+
+// recountPity adds a recount for each pity count that the past touched.
+func (s *Store) recountPity(ctx context.Context, past *inventory.Past) error {
+	for _, change := range slices.Concat(past.Requests...) {
+		for _, counter := range change.Counters {
+			same := func(done inventory.Recount) bool { return done.Ref == change.Ref && done.Name == counter.Name }
+			if !counter.IsPity() || slices.ContainsFunc(past.Recounts, same) {
+				continue
+			}
+			query := HistoryQuery{Through: Newest, Where: HistoryFilter{Counter: counter.Name}}
+			history, err := s.History(ctx, change.Ref, query)
+			if err != nil {
+				return err
+			}
+			if err := past.RecountPity(change.Ref, counter.Name, history.Changes(ctx)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func errNoSuchVersion(version, current int64) error {

@@ -52,7 +52,8 @@ func encodeSeeded(ref inventory.Ref, items iter.Seq[*inventory.Item]) (bson.Raw,
 	list, out := bsoncore.AppendArrayElementStart(out, fieldItems)
 	count, bytes := 0, 0
 	for item := range items {
-		if bytes += item.Bytes(); bytes > inventory.MaxInventoryBytes {
+		bytes += item.Bytes()
+		if bytes-(count+1)*inventory.StoredIDBytes > inventory.MaxInventoryBytes {
 			return nil, fault.Limit("an inventory's items take at most %d bytes: room for %d of these", inventory.MaxInventoryBytes, count)
 		}
 		item.Seq = int64(count + 1)

@@ -54,7 +54,7 @@ func (g *group) stateNeeds() {
 	}
 }
 
-// informed reports whether what was read is enough. Only bundles and expiry take a second read.
+// informed reports whether what was read is enough. Only bundles, expiry and a very large inventory take a second read.
 func (g *group) informed() bool {
 	return !slices.ContainsFunc(g.records, func(r *record) bool {
 		return !r.need.Holds(r.before) || r.before.HasExpiry(g.now) && !needsAll(r.need)
@@ -105,6 +105,8 @@ func (r *record) decode(stored bson.Raw) error {
 			state.LastSeq = integer(value)
 		case fieldItemBytes:
 			state.Bytes = int(integer(value))
+		case outUnmoved:
+			state.Unmoved = int(integer(value))
 		case fieldExtraCapacity:
 			state.ExtraCapacity = int(integer(value))
 		case fieldGifts:
@@ -148,12 +150,8 @@ func (r *record) decodeSection(name string, section bsoncore.Value) error {
 	position := 0
 	for _, element := range elements(section.Data) {
 		switch name {
-		case outNamed, outEquipped:
+		case outNamed, outStacks, outEquipped:
 			r.knowPlaced(element)
-		case outStacks:
-			for _, pair := range elements(element.Data) {
-				r.knowPlaced(pair)
-			}
 		case outAll:
 			r.know(element.Data, position)
 		case outCounters:

@@ -109,12 +109,20 @@ type game struct {
 
 var games atomic.Int64
 
-func newGame(t *testing.T, server *apitest.Server) *game {
+// newPlayers returns a game in which no one holds anything.
+func newPlayers(t *testing.T, server *apitest.Server) *game {
 	t.Helper()
 	number := strconv.FormatInt(games.Add(1), 10)
 	g := &game{T: t, Server: server, ann: "ann" + number, bob: "bob" + number, client: server.As(auth.Server, "game")}
 	g.names = []string{`"ann"`, strconv.Quote(g.ann), `"bob"`, strconv.Quote(g.bob)}
-	g.do(`mutation { a: createPlayer(id: "ann") { id } b: createPlayer(id: "bob") { id }
+	g.do(`mutation { a: createPlayer(id: "ann") { id } b: createPlayer(id: "bob") { id } }`)
+	return g
+}
+
+func newGame(t *testing.T, server *apitest.Server) *game {
+	t.Helper()
+	g := newPlayers(t, server)
+	g.do(`mutation {
 		c: apply(playerId: "ann", operations: [
 			{grantItem: {prototypeId: "sword"}}, {grantItem: {prototypeId: "potion", quantity: 7}}, {grantItem: {prototypeId: "ore", quantity: 6}},
 			{grantItem: {prototypeId: "kit", quantity: 2}}, {grantItem: {prototypeId: "crown"}}, {splitStack: {itemId: #2, quantity: 2}},
@@ -148,12 +156,15 @@ func (g *game) origins() map[string]inventory.Ref {
 
 var shortID = regexp.MustCompile(`\w*#\d+`)
 
-func (g *game) send(query string) *apitest.Response {
-	return g.client.Do(shortID.ReplaceAllStringFunc(strings.NewReplacer(g.names...).Replace(query), func(short string) string {
+func (g *game) send(query string) *apitest.Response { return g.client.Do(g.expand(query), nil) }
+
+// expand puts the game's own ids in a query or in JSON.
+func (g *game) expand(text string) string {
+	return shortID.ReplaceAllStringFunc(strings.NewReplacer(g.names...).Replace(text), func(short string) string {
 		place, seq, _ := strings.Cut(short, "#")
 		origin := g.origins()[place].Origin()
 		return `"` + string(origin[:]) + "-" + seq + `"`
-	}), nil)
+	})
 }
 
 // do sends a query that must succeed.

@@ -30,7 +30,7 @@ var examples = []example{
 	{"adjustCapacity", `{slots: 5}`, "capacity=15", "", false},
 	{"removeItem", `{prototypeId: "potion", quantity: 6}`, "#2=, #6=potion*1", "remove", false},
 	{"removeItems", `{where: {prototype: {tags: ["weapon"]}}}`, "#1=, #7=", "remove", false},
-	{"removeItems", `{where: {}, limit: 2}`, "#1=, #2=", "remove", false},
+	{"removeItems", `{where: {}, all: true, limit: 2}`, "#2=, #3=", "remove", false},
 	{"buyItem", `{shopId: "smith", prototypeId: "potion", quantity: 2, expectedUnitPrice: 4}`, "#2=potion*7, gold=92", "buy", false},
 	{"buyItem", `{shopId: "jeweller", prototypeId: "potion"}`, "#2=potion*6, gems=9", "buy", false},
 	{"buyItem", `{shopId: "smith", prototypeId: "axe", quantity: 2}`, "#8=axe*1, #9=axe*1, gold=80", "buy", false},
@@ -148,7 +148,7 @@ func TestNoOperationTakesANegativeOrZeroQuantity(t *testing.T) {
 	const items, currencies = `items: [{itemId: #3, quantity: N}]`, `currencies: [{currency: "gold", amount: N}]`
 	for _, operation := range []string{
 		`grantItem {prototypeId: "ore", quantity: N}`, `grantItem {prototypeId: "ore", expiresIn: N}`, `removeItem {itemId: #3, quantity: N}`,
-		`removeItem {prototypeId: "ore", quantity: N}`, `removeItems {where: {}, limit: N}`, `reclaimBalance {currency: "gold", amount: N}`,
+		`removeItem {prototypeId: "ore", quantity: N}`, `removeItems {where: {}, all: true, limit: N}`, `reclaimBalance {currency: "gold", amount: N}`,
 		`buyItem {shopId: "smith", prototypeId: "ore", quantity: N}`, `sellItem {shopId: "smith", itemId: #3, quantity: N}`,
 		`craft {recipeId: "forge", times: N}`, `openItem {itemId: #4, quantity: N}`, `splitStack {itemId: #3, quantity: N}`,
 		`mergeStacks {fromItemId: #2, intoItemId: #6, quantity: N}`, `moveItem {itemId: #3, quantity: N, toContainer: "bank"}`,
