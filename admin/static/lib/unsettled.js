@@ -16,8 +16,11 @@ import { viewer } from "./session.js";
 /** It is in `localStorage`, so that it outlasts the tab and holds back the browser's other tabs too. */
 const storageKey = "satchel.unsettled";
 
-/** The server remembers a key for at least this long. Later, the same request could happen twice. */
-const keyLifetime = 30 * 24 * 60 * 60 * 1000;
+/**
+ * The server remembers a key for at least 30 days. Later, the same request could happen twice.
+ * @param {Write} write
+ */
+const hasOutlivedKey = ({ at }) => Date.now() - at > 30 * 24 * 60 * 60 * 1000;
 
 /** The server can give these before it looks for the key, so they say nothing about an earlier attempt. */
 const inconclusiveCodes = [
@@ -38,7 +41,7 @@ export const newWrite = (title) => ({ key: newKey(), title, page: location.hash,
  */
 export function unsettledWrite() {
   const write = JSON.parse(localStorage.getItem(storageKey) ?? "null");
-  if (write && Date.now() - write.at > keyLifetime) delete write.request;
+  if (write && hasOutlivedKey(write)) delete write.request;
   return write;
 }
 
@@ -86,6 +89,7 @@ export async function recorded(write, action) {
  */
 export async function resend(write) {
   if (!write.request) throw new Error("This change is settled already.");
+  if (hasOutlivedKey(write)) throw new Error("This is too old to send again. Check whether it went through.");
   const answer = await send(parseJson(write.request));
   try {
     dataOf(answer);

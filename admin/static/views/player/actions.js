@@ -148,8 +148,12 @@ export function removeItem(place, item) {
 export function adjustBalance(place, { currency, amount: held }, name) {
   const outcome = h("output", { class: "muted" }, `The balance is ${number(held)}.`);
   const canAdd = !place.isFormer && place.currencies.includes(currency);
-  const delta = () => Number(direction.value) * (amount.valueAsNumber || 0);
-  const oninput = () => (outcome.value = `The balance goes from ${number(held)} to ${number(BigInt(held) + BigInt(Math.trunc(delta())))}.`);
+  const delta = () => Number(direction.value) * amount.valueAsNumber;
+  function oninput() {
+    outcome.value = Number.isSafeInteger(delta())
+      ? `The balance goes from ${number(held)} to ${number(BigInt(held) + BigInt(delta()))}.`
+      : outcome.defaultValue;
+  }
   const direction = select(canAdd ? [["1", "Add"], ["-1", "Take away"]] : [["-1", "Take away"]], null, { oninput });
   const amount = wholeNumber({ oninput, autofocus: true });
   const body = [div("pair", field("Change", direction), field("Amount", amount)), outcome];
