@@ -150,7 +150,8 @@ test("an item that has become something else is not removed unseen", async (t) =
   await site.apply("levelled", grant("iron-sword"));
   const [{ id: itemId }] = await itemsOf("levelled");
   const page = await openItemDialog(t, "levelled", "Remove");
-  await site.apply("levelled", { updateItem: { itemId, set: { level: 80 } } }, { equip: { itemId, slot: "main-hand" } });
+  await site.apply("levelled", { updateItem: { itemId, set: { level: 80 } } },
+    { equip: { itemId, slot: "main-hand" } });
   await press(dialog(page), "Remove");
   await refused(page, "it is now equipped; it now has level 80");
   await submit(page, "Remove");
@@ -234,7 +235,8 @@ test("so does the playground, in variables, answers and subscriptions", async (t
   await page.goto(site.demo.playgroundLink);
   const editor = (pane) => page.locator(`${pane} .CodeMirror`).first();
   const type = (pane, text) => editor(pane).evaluate((element, text) => element.CodeMirror.setValue(text), text);
-  const result = () => editor(".result-window").evaluate((element) => element.CodeMirror.getValue().match(/\d{17}/)?.[0]);
+  const result = () =>
+    editor(".result-window").evaluate((element) => element.CodeMirror.getValue().match(/\d{17}/)?.[0]);
   async function run(query) {
     await type(".graphiql-query-editor", query);
     await eventually(() => editor(".graphiql-query-editor").evaluate(
@@ -247,7 +249,9 @@ test("so does the playground, in variables, answers and subscriptions", async (t
   await site.api(`mutation {
     grantItem(playerId: "played", input: {prototypeId: "bread", attributes: {n: 76561198012345671}}) { version }
   }`);
-  await run(`subscription { inventoryChanged(playerId: "played", afterVersion: 0) { items { after { ownAttributes } } } }`);
+  await run(`subscription {
+    inventoryChanged(playerId: "played", afterVersion: 0) { items { after { ownAttributes } } }
+  }`);
   await eventually(result, "76561198012345671");
 });
 
