@@ -1,6 +1,6 @@
 import { hasCode, query } from "../../lib/api.js";
 import { div, h } from "../../lib/dom.js";
-import { changedKeys } from "../../lib/format.js";
+import { changedKeys } from "../../lib/edits.js";
 import { address, go, redraw } from "../../lib/router.js";
 import { attributeEditor } from "../../ui/attributes.js";
 import { openDialog } from "../../ui/dialog.js";
