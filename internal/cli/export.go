@@ -20,7 +20,7 @@ type exportCommand struct {
 }
 
 func (*exportCommand) Help() string {
-	return `Servers can keep running: the export shows the database at one moment.
+	return `Servers can keep running: the export shows the database, with its catalog, at one moment.
 
 Examples:
 
@@ -55,8 +55,8 @@ func (e *exportCommand) Run(ctx context.Context, c console) error {
 
 // writePrivately makes a file that only its owner can read, and that appears only once it is whole.
 func writePrivately(path string, write func(io.Writer) error) error {
-	if existing, err := os.Stat(path); err == nil && !existing.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a regular file; leave it out to write to standard output", path)
+	if err := checkReplaceable(path); err != nil {
+		return err
 	}
 	partial, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.partial")
 	if err != nil {
@@ -67,4 +67,30 @@ func writePrivately(path string, write func(io.Writer) error) error {
 		return err
 	}
 	return atomic.ReplaceFile(partial.Name(), path)
+}
+
+// checkReplaceable keeps a slip such as `satchel export items.csv` from destroying a file that is no export.
+func checkReplaceable(path string) error {
+	existing, err := os.Stat(path)
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	case !existing.Mode().IsRegular():
+		return fmt.Errorf("%s is not a regular file; leave it out to write to standard output", path)
+	case existing.Size() == 0 || filepath.Ext(path) == ".jsonl":
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	const header = `{"satchelFormat":`
+	start, err := io.ReadAll(io.LimitReader(file, int64(len(header))))
+	if err == nil && string(start) != header {
+		return fmt.Errorf("%s exists and is not an export; give another name, such as backup.jsonl", path)
+	}
+	return err
 }
