@@ -1,49 +1,112 @@
 package prototypes
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"satchel/internal/attr"
 	"satchel/internal/table"
 )
 
 // Cells reads the cells of a table that is not a catalog by a catalog's rules, a row at a time.
-// It is not safe for concurrent use.
+// Every row must be observed before any is read. It is not safe for concurrent use.
 type Cells struct {
-	reader  *tableReader
-	columns []*column
-	types   []valueType
+	reader    *tableReader
+	separator rune
+	columns   []*column
+	tallies   []typeTally
+	// anyStyle is what is known of the numbers before any row is seen.
+	anyStyle numberStyle
+	// samples has a cell for each decimal mark that has been seen.
+	samples map[byte]string
 }
 
-// CellOptions settle what a sample cannot.
+// CellOptions settle what the cells cannot.
 type CellOptions struct {
 	Separator rune
-	// Decimal is ".", "," or "" to go by the sample.
+	// Decimal is ".", "," or "" to go by the cells.
 	Decimal string
 	// Text lists the headings of columns that are text whatever they hold.
 	Text []string
 }
 
-// NewCells settles the decimal mark and each column's type from a sample of the rows.
-func NewCells(headings []string, sample []table.Row, options CellOptions) *Cells {
+// NewCells returns a reader that has observed no row yet.
+func NewCells(headings []string, options CellOptions) *Cells {
 	reader := (&loader{}).newReader("", &source{Decimal: options.Decimal})
-	reader.numbers = reader.numberStyleOf(sample, options.Separator)
-	c := &Cells{reader: reader}
-	for i, heading := range headings {
+	reader.numbers = reader.numberStyleOf(nil, options.Separator)
+	c := &Cells{
+		reader: reader, separator: options.Separator, tallies: make([]typeTally, len(headings)),
+		anyStyle: reader.numbers, samples: map[byte]string{},
+	}
+	for _, heading := range headings {
 		in := &column{heading: heading}
 		if slices.Contains(options.Text, heading) {
 			in.declared = typeText
 		}
-		for _, row := range sample {
-			if !IsEmptyCell(row.Cell(i)) {
-				in.cells = append(in.cells, untyped(row.Cell(i)))
-			}
-		}
-		c.columns, c.types = append(c.columns, in), append(c.types, reader.typeOf(in))
+		c.columns = append(c.columns, in)
 	}
 	return c
+}
+
+// Observe lets a cell have its say in the decimal mark and in its column's type.
+func (c *Cells) Observe(column int, text string) {
+	if IsEmptyCell(text) || c.columns[column].declared != "" {
+		return
+	}
+	c.tallies[column].add(text, c.anyStyle)
+	if c.anyStyle.mark != 0 {
+		return
+	}
+	if mark := markShownBy(text); mark != 0 && c.samples[mark] == "" {
+		c.samples[mark] = text
+		evidence := table.Row{Cells: slices.Collect(maps.Values(c.samples))}
+		c.reader.numbers = c.reader.numberStyleOf([]table.Row{evidence}, c.separator)
+	}
+}
+
+// markShownBy returns the decimal mark that one cell of a file with semicolons speaks for, or 0.
+func markShownBy(text string) byte {
+	if !strings.ContainsAny(text, ".,") {
+		return 0
+	}
+	return (&loader{}).newReader("", &source{}).numberStyleOf([]table.Row{{Cells: []string{text}}}, ';').mark
+}
+
+func (c *Cells) typeOf(column int) valueType {
+	return cmp.Or(c.columns[column].declared, c.tallies[column].kind())
+}
+
+// ParseFlag reads true or false in any of a catalog's spellings.
+func ParseFlag(text string) (truth, ok bool) { return parseFlag(text) }
+
+// ParseLifetime reads a length of time as a catalog's expiresIn is read.
+func ParseLifetime(text string) (time.Duration, bool) {
+	lifetime, ok := parseLifetime(text)
+	return lifetime, ok && lifetime <= MaxLifetime
+}
+
+// PlainValue returns an attribute's value as it would be whatever the type of its column:
+// text that spells a number, true or false becomes that, and text that stands for none becomes nil.
+func PlainValue(value any) any {
+	text, isText := value.(string)
+	switch {
+	case !isText:
+		return value
+	case isBlankMark(text):
+		return nil
+	case strings.EqualFold(text, "true") || strings.EqualFold(text, "false"):
+		return strings.EqualFold(text, "true")
+	}
+	for _, mark := range []byte{table.DecimalPoint, table.DecimalComma} {
+		if number, ok := table.ParseNumber(text, mark); ok {
+			return number
+		}
+	}
+	return text
 }
 
 func untyped(text string) cell { return cell{Node: &table.Node{Kind: table.Untyped, Text: text}} }
@@ -54,7 +117,7 @@ func IsEmptyCell(text string) bool {
 }
 
 // Type names a column's type.
-func (c *Cells) Type(column int) string { return describeType(c.columns[column], c.types[column]) }
+func (c *Cells) Type(column int) string { return string(c.typeOf(column)) }
 
 // ID returns a cell as an id, or "" if it is empty.
 func (c *Cells) ID(text string) (string, error) {
@@ -89,10 +152,10 @@ func (c *Cells) SetAttribute(attributes attr.Map, column int, text string) error
 		return err
 	}
 	in := c.columns[column]
-	value, ok := c.reader.value(in, untyped(text), c.types[column])
+	value, ok := c.reader.value(in, untyped(text), c.typeOf(column))
 	if c.reader.loader.problems != nil {
 		c.reader.loader.problems = nil
-		return mistyped(text, c.types[column])
+		return mistyped(text, c.typeOf(column))
 	}
 	if path := attributePath(in.heading); ok && !setPath(attributes, path, value) {
 		return fmt.Errorf("another column also sets the attribute %s, or a part of it", strings.Join(path, "."))

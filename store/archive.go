@@ -94,9 +94,14 @@ func newerOnly(id, versionField string, version int64, update bson.D) mongo.Writ
 func appendReceipt(receipts []mongo.WriteModel, ref inventory.Ref, entry bson.Raw) []mongo.WriteModel {
 	version := integer(field(entry, entryVersion))
 	// A mark needs only to be found, and one change can have thousands.
-	for _, mark := range decodeTexts(field(entry, entryMarks)) {
+	notes := decodeTexts(field(entry, entryMarkNotes))
+	for i, mark := range decodeTexts(field(entry, entryMarks)) {
+		kept := doc(entryVersion, version, entryMarks, bson.A{mark})
+		if notes != nil {
+			kept = append(kept, bson.E{Key: entryMarkNotes, Value: notes[i : i+1]})
+		}
 		receipts = append(receipts, newerOnly(receiptID(ref, mark), receiptEntry+"."+entryVersion, version,
-			doc("$set", doc(receiptEntry, doc(entryVersion, version, entryMarks, bson.A{mark})))))
+			doc("$set", doc(receiptEntry, kept))))
 	}
 	key := text(field(entry, entryKey))
 	if key == nil {

@@ -30,6 +30,7 @@ const (
 	entryCounters    = "u" // each [name, period before, count before, period after, count after]
 	entryCapacity    = "s"
 	entryMarks       = "m"
+	entryMarkNotes   = "w" // one for each mark, or none
 	entryLinks       = "l" // each [player, container, version]
 	entryTrades      = "d"
 )
@@ -64,6 +65,7 @@ func encodeEntry(change *inventory.Change, commit int64, origin *inventory.Origi
 	})
 	out = appendTuples(out, entryLinks, change.Links, func(l inventory.Link) []any { return []any{l.Player, l.Container, l.Version} })
 	out = appendList(out, entryMarks, change.Marks, bsoncore.AppendStringElement)
+	out = appendList(out, entryMarkNotes, change.MarkNotes, bsoncore.AppendStringElement)
 	out = appendList(out, entryTrades, change.TradeIDs, bsoncore.AppendStringElement)
 	if change.CapacityAdded != 0 {
 		out = appendInt(out, entryCapacity, int64(change.CapacityAdded))
@@ -174,6 +176,8 @@ func decodeEntry(entry []byte, ref inventory.Ref, origin *inventory.Origin) (*in
 			change.Operations = decodeTexts(value)
 		case entryMarks:
 			change.Marks = decodeTexts(value)
+		case entryMarkNotes:
+			change.MarkNotes = decodeTexts(value)
 		case entryTrades:
 			change.TradeIDs = decodeTexts(value)
 		case entryCapacity:

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
+	_ "time/tzdata" // --time-zone must work on Windows and in containers, which have no such files.
 
 	"satchel/internal/auth"
 	"satchel/internal/rowimport"
@@ -20,28 +22,35 @@ const previewRows = 10
 
 type importCommand struct {
 	File          string            `arg:"" help:"A file from satchel export, or CSV with one row per item."`
-	DryRun        bool              `help:"Only check the file. CSV then needs no database if --catalog is given."`
+	DryRun        bool              `help:"Only check the file, and compare CSV with what is in. With --catalog, that needs no database."`
+	Table         string            `placeholder:"NAME" help:"A name for a CSV table whose ids another table uses too."`
 	Encoding      string            `placeholder:"NAME" help:"The CSV's encoding, such as windows-1252 or gbk (default: UTF-8)."`
 	Decimal       string            `placeholder:"MARK" help:"The CSV's decimal mark: a point or a comma."`
-	Column        map[string]string `placeholder:"ROLE=HEADING" help:"The CSV's column for id, player, container, prototype, currency or quantity."`
+	TimeZone      string            `placeholder:"ZONE" help:"The zone of the CSV's expiries that state none, such as UTC or Europe/Berlin."`
+	DateOrder     string            `placeholder:"ORDER" enum:",day-first,month-first" default:"" help:"How to read expiries such as 01/02/2030: day-first or month-first."`
+	Column        map[string]string `placeholder:"ROLE=HEADING" help:"The CSV's column for id, player, container, prototype, currency, quantity, expiresAt, expiresIn or slot."`
+	Attribute     []string          `sep:"none" placeholder:"HEADING" help:"A CSV column that is an attribute of items, though it looks like something else."`
 	Text          []string          `sep:"none" placeholder:"HEADING" help:"A CSV column to keep as text, though it looks like numbers."`
+	Ignore        []string          `sep:"none" placeholder:"HEADING" help:"A CSV column to leave out. Give the number of one that has no heading."`
 	IncludeErased bool              `help:"Import the CSV's rows even for players who have been erased."`
 	Data          databaseFlags     `embed:""`
 }
 
 func (*importCommand) Help() string {
-	return `Running it again resumes it, and duplicates nothing.
+	return `Running it again resumes it, and duplicates nothing. A row that has been edited since is reported.
 
 Examples:
 
     satchel import backup.jsonl --database restored
-    satchel import rows.csv --catalog ./catalog --dry-run
-    satchel import rows.csv --catalog ./catalog --column player=char_guid`
+    satchel import rows.csv --dry-run
+    satchel import rows.csv --column player=char_guid --time-zone UTC
+    satchel import bank.csv --table bank`
 }
 
 func (i *importCommand) Run(ctx context.Context, c console) error {
-	if i.Decimal != "" && i.Decimal != "." && i.Decimal != "," {
-		return errors.New(`--decimal must be "." or ","`)
+	options, err := i.rowOptions()
+	if err != nil {
+		return err
 	}
 	file, err := os.Open(i.File)
 	if err != nil {
@@ -55,7 +64,7 @@ func (i *importCommand) Run(ctx context.Context, c console) error {
 	if isDump {
 		err = i.restore(ctx, c, file)
 	} else {
-		err = i.importRows(ctx, c, file)
+		err = i.importTable(ctx, c, file, options)
 	}
 	switch {
 	case err == nil:
@@ -95,65 +104,107 @@ func (i *importCommand) restore(ctx context.Context, c console, file *os.File) e
 	})
 }
 
-func (i *importCommand) importRows(ctx context.Context, c console, file *os.File) error {
-	rows, err := rowimport.Open(ctx, file, rowimport.Options{Encoding: i.Encoding, Decimal: i.Decimal, Columns: i.Column, Text: i.Text})
-	if err != nil {
-		return err
+func (i *importCommand) rowOptions() (options rowimport.Options, err error) {
+	options = rowimport.Options{
+		Encoding: i.Encoding, Decimal: i.Decimal, Columns: i.Column, Text: i.Text,
+		Attributes: i.Attribute, Ignored: i.Ignore, DateOrder: i.DateOrder, Table: i.Table,
 	}
-	c.printf("Columns:\n  %s\n", strings.Join(rows.Columns(), "\n  "))
-	if i.DryRun && i.Data.Catalog != "" {
-		catalog, err := prototypes.Load(i.Data.Catalog)
+	if i.Decimal != "" && i.Decimal != "." && i.Decimal != "," {
+		return options, errors.New(`--decimal must be "." or ","`)
+	}
+	if i.TimeZone != "" {
+		if options.TimeZone, err = time.LoadLocation(i.TimeZone); err != nil {
+			return options, fmt.Errorf("--time-zone takes a name such as UTC or Europe/Berlin: %w", err)
+		}
+	}
+	if i.Table != "" {
+		return options, inventory.CheckID("--table", i.Table)
+	}
+	return options, nil
+}
+
+func (i *importCommand) importTable(ctx context.Context, c console, file *os.File, options rowimport.Options) error {
+	run := func(db *store.Store, catalog *prototypes.Catalog) error {
+		rows, err := rowimport.Open(ctx, file, catalog, options)
 		if err != nil {
-			return err
+			return fmt.Errorf("nothing was imported: %w", err)
 		}
-		return checkRows(ctx, c, rows, catalog)
+		return i.importRows(ctx, c, rows, db)
 	}
-	return i.Data.ruled().with(ctx, c, func(b *backend) error {
-		if i.DryRun {
-			return checkRows(ctx, c, rows, b.Current())
-		}
-		var summary rowimport.Summary
-		err := c.tracking("rows", rows.Rows, func(add func(int)) (err error) {
-			summary, err = rows.Import(ctx, rowimport.Config{
-				Store: b.Store, Catalog: b.Current(), Actor: inventory.Actor{ID: commandActor, Role: string(auth.Admin)}, Bad: c.badRow, Progress: add,
-				IncludeErased: i.IncludeErased,
-			})
-			return err
-		})
-		c.printf("Imported %d rows; %d were there already. Data: %s\n", summary.Imported, summary.AlreadyThere, i.Data.location())
-		return errors.Join(err, errBadRows(summary.Bad))
-	})
-}
-
-func checkRows(ctx context.Context, c console, rows *rowimport.File, catalog *prototypes.Catalog) error {
-	good := 0
-	err := c.tracking("rows", rows.Rows, func(add func(int)) error {
-		return rows.Check(ctx, catalog, func(row *rowimport.Row, bad error) error {
-			if add(1); bad != nil {
-				c.badRow(row.Number, bad)
-				return nil
-			}
-			if good++; good > previewRows {
-				return nil
-			}
-			return json.NewEncoder(c.out).Encode(struct {
-				inventory.Ref
-				inventory.ImportRow
-			}{row.Ref, row.ImportRow})
-		})
-	})
+	data := i.Data.ruled()
+	if i.DryRun {
+		data = data.existing()
+	}
+	err := data.with(ctx, c, func(b *backend) error { return run(b.Store, b.Current()) })
+	if !errors.Is(err, errNoData) || !i.DryRun || i.Data.Catalog == "" {
+		return err
+	}
+	_, _ = fmt.Fprintf(c.err, "There is no data in %s, so only the file is checked.\n", i.Data.location())
+	catalog, err := prototypes.Load(i.Data.Catalog)
 	if err != nil {
 		return err
 	}
-	c.printf("%d of %d rows are good. Nothing was imported.\n", good, rows.Rows)
-	return errBadRows(rows.Rows - good)
+	return run(nil, catalog)
 }
 
-func (c console) badRow(number int, reason error) { c.printf("row %d: %v\n", number, reason) }
-
-func errBadRows(count int) error {
-	if count == 0 {
-		return nil
+// importRows takes a nil database for a dry run that has none.
+func (i *importCommand) importRows(ctx context.Context, c console, rows *rowimport.File, db *store.Store) error {
+	c.printf("Columns:\n  %s\n", strings.Join(rows.Columns(), "\n  "))
+	if rows.Skipped > 0 {
+		_, _ = fmt.Fprintf(c.err, "Skipped %d rows that are titles, remarks or the header again.\n", rows.Skipped)
 	}
-	return fmt.Errorf("%d bad rows; correct them and run the same command again", count)
+	if rows.UnterminatedRow > 0 {
+		_, _ = fmt.Fprintf(c.err, "No line end follows row %d. Check that the file is whole.\n", rows.UnterminatedRow)
+	}
+	shown := 0
+	config := rowimport.Config{
+		Store: db, Actor: inventory.Actor{ID: commandActor, Role: string(auth.Admin)},
+		DryRun: i.DryRun, IncludeErased: i.IncludeErased,
+		LeftOut: func(number int, reason error) { c.printf("row %d: %v\n", number, reason) },
+		Read: func(row *rowimport.Row) {
+			if i.DryRun && shown < previewRows {
+				shown++
+				_ = json.NewEncoder(c.out).Encode(previewRow{row.Ref, row.ImportRow})
+			}
+		},
+	}
+	var summary rowimport.Summary
+	err := c.tracking("rows", rows.Rows, func(add func(int)) (err error) {
+		config.Progress = add
+		summary, err = rows.Import(ctx, config)
+		return err
+	})
+	if db == nil {
+		c.printf("%s\n", i.summarize(summary))
+	} else {
+		c.printf("%s Data: %s\n", i.summarize(summary), i.Data.location())
+	}
+	if summary.Bad > 0 {
+		err = errors.Join(err, fmt.Errorf("%d bad rows; correct them and run the same command again", summary.Bad))
+	}
+	return err
+}
+
+// previewRow is a row as a dry run shows it.
+type previewRow struct {
+	inventory.Ref
+	inventory.ImportRow
+}
+
+func (i *importCommand) summarize(summary rowimport.Summary) string {
+	good := summary.Imported + summary.AlreadyThere + summary.Expired
+	text := fmt.Sprintf("Imported %d rows", summary.Imported)
+	if i.DryRun {
+		text = fmt.Sprintf("%d of %d rows are good", good, good+summary.Bad)
+	}
+	if !i.DryRun || summary.AlreadyThere > 0 {
+		text += fmt.Sprintf("; %d were there already", summary.AlreadyThere)
+	}
+	if summary.Expired > 0 {
+		text += fmt.Sprintf("; %d had expired", summary.Expired)
+	}
+	if i.DryRun {
+		return text + ". Nothing was imported."
+	}
+	return text + "."
 }

@@ -72,7 +72,7 @@ func TestBadRowsAreReportedAndPassedOver(t *testing.T) {
 3,player1,attic,potion,1,4
 4,player1,,potion,0,5
 5,player1,,potion,2.5,6
-6,player1,,potion,1,high
+6,player1,,potion,many,6
 7,,,potion,1,
 1.2E+17,player1,,potion,1,
 8,player1,,gold,,
@@ -85,7 +85,7 @@ row 4: the catalog has no prototype "nothing"
 row 5: the catalog declares no container "attic"
 row 6: quantity must be at least 1, not 0
 row 7: column "qty": "2.5" is not a whole number
-row 8: column "level": "high" is not a number; if the column holds text, give --text "level"
+row 8: column "qty": "many" is not a number
 row 9: the player id is empty
 row 10: column "id": a spreadsheet has rounded this id to 1.2E+17
 row 11: a row of currency needs a quantity

@@ -2,11 +2,10 @@ package rowimport
 
 import (
 	"cmp"
-	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,25 +26,8 @@ type Row struct {
 	inventory.ImportRow
 }
 
-// Check visits every row, with the reason if it cannot be imported. It needs no database.
-func (f *File) Check(ctx context.Context, catalog *prototypes.Catalog, visit func(row *Row, bad error) error) error {
-	// Hashes, because this is the one thing that grows with the file.
-	firstRows := map[[12]byte]uint32{}
-	return f.eachRow(ctx, func(cells table.Row) error {
-		row, bad := f.parse(cells, catalog)
-		if row.RowID != "" {
-			sum := sha256.Sum256([]byte(row.RowID))
-			if first, seen := firstRows[[12]byte(sum[:])]; seen {
-				bad = fmt.Errorf("the id %q is already on row %d", row.RowID, first)
-			} else {
-				firstRows[[12]byte(sum[:])] = uint32(row.Number)
-			}
-		}
-		if bad == nil {
-			bad = tryAlone(row, catalog)
-		}
-		return visit(row, bad)
-	})
+func newRow(number int) *Row {
+	return &Row{Number: number, ImportRow: inventory.ImportRow{Quantity: 1, Attributes: attr.Map{}}}
 }
 
 // tryAlone applies a row to an empty inventory, so that the rules judge it.
@@ -67,39 +49,112 @@ func requestFor(catalog *prototypes.Catalog, actor inventory.Actor, rows ...*Row
 	return &inventory.Request{Actor: actor, Catalog: catalog, Parts: []inventory.Part{{Ref: rows[0].Ref, Operations: operations}}}
 }
 
-func (f *File) parse(cells table.Row, catalog *prototypes.Catalog) (*Row, error) {
-	row := &Row{Number: cells.Number, ImportRow: inventory.ImportRow{Quantity: 1, Attributes: attr.Map{}}}
-	switch count, width := len(cells.Cells), len(f.headings); {
-	case count > width && strings.Join(cells.Cells[width:], "") != "":
-		return row, fmt.Errorf("the row has %d cells and the header %d; put quotes around a cell that holds the separator", count, width)
-	case count < width:
-		// An import is not done over, so a row that may have lost its end must not come in without it.
-		return row, fmt.Errorf("the row has only %d of the header's %d cells", count, width)
+// parse returns a row, with the reason if the file alone shows that it cannot be imported.
+func (f *File) parse(cells table.Row) (*Row, error) {
+	row := newRow(cells.Number)
+	row.Table = f.table()
+	if err := f.checkWidth(cells); err != nil {
+		return row, err
 	}
-	var bad error
-	counted := false
-	for i, text := range cells.Cells[:len(f.headings)] {
-		counted = counted || f.roles[i] == roleQuantity && !prototypes.IsEmptyCell(text)
-		if err := f.readCell(row, i, text); err != nil && bad == nil {
-			bad = fmt.Errorf("column %q: %w%s", f.headings[i], err, f.advice(i, err))
+	for i, heading := range f.headings {
+		if err := f.readCell(row, i, cells.Cells[i]); err != nil {
+			return row, fmt.Errorf("column %q: %w", heading, err)
 		}
 	}
+	if err := f.checkID(row, cells); err != nil {
+		return row, err
+	}
 	row.Ref.Container = cmp.Or(row.Ref.Container, prototypes.DefaultContainer)
-	if _, isCurrency := catalog.Currency(row.PrototypeID); isCurrency && row.Currency == "" && catalog.Find(row.PrototypeID) == nil {
+	if f.isCurrency(row.PrototypeID) && row.Currency == "" && f.catalog.Find(row.PrototypeID) == nil {
 		row.PrototypeID, row.Currency = "", row.PrototypeID
 	}
-	if bad == nil && row.Currency != "" && !counted {
-		bad = errors.New("a row of currency needs a quantity")
+	if row.Currency != "" && row.PrototypeID == "" {
+		return row, f.finishCurrency(row, cells)
 	}
-	return row, bad
+	return row, f.finishSlot(row)
+}
+
+func (f *File) checkWidth(cells table.Row) error {
+	switch count, width := len(cells.Cells), len(f.headings); {
+	case count > width && strings.Join(cells.Cells[width:], "") != "":
+		return fmt.Errorf("the row has %d cells and the header %d; "+
+			"put quotes around a cell that holds the separator", count, width)
+	case count < width:
+		// An import is not done over, so a row that may have lost its end must not come in without it.
+		return fmt.Errorf("the row has only %d of the header's %d cells", count, width)
+	}
+	return nil
+}
+
+// checkID refuses an id that is used twice, and one that may not be what a later run will read.
+func (f *File) checkID(row *Row, cells table.Row) error {
+	switch first := int(f.firstRows[hashID(row.RowID)]); {
+	case row.RowID != "" && first != row.Number:
+		return fmt.Errorf("the id %q is already on row %d", row.RowID, first)
+	case cells.Unterminated && f.roles[len(f.roles)-1] == roleID:
+		return errors.New("the file ends in this row's id, which may be cut short; if it is whole, add a line end")
+	case strings.HasPrefix(cells.Cells[0], "#") && f.plainRows > 0 && (f.roles[0] == roleID || f.roles[0] == rolePlayer):
+		return errors.New("the row starts with #; for a remark, put a space after that, " +
+			"or else put another column first")
+	}
+	return nil
+}
+
+// finishCurrency refuses what a balance cannot have, unless a flag has said that it is only for items.
+func (f *File) finishCurrency(row *Row, cells table.Row) error {
+	switch {
+	case prototypes.IsEmptyCell(f.cell(cells.Cells, roleQuantity)):
+		return errors.New("a row of currency needs a quantity")
+	case !row.ExpiresAt.IsZero() || row.ExpiresIn != nil && *row.ExpiresIn > 0:
+		return errors.New("a balance cannot expire; empty the cell to import it for good")
+	case row.Slot != "":
+		return errors.New("a balance cannot be equipped; empty the cell")
+	}
+	for i, heading := range f.headings {
+		text := cells.Cells[i]
+		filled := !prototypes.IsEmptyCell(text) && prototypes.PlainValue(text) != nil
+		if f.roles[i] == roleAttribute && filled && !slices.Contains(f.options.Attributes, heading) {
+			return fmt.Errorf("column %q: a balance has no attributes, so %.40q would be lost; "+
+				"give --attribute %[1]q to keep the column for items only", heading, text)
+		}
+	}
+	row.Attributes, row.ExpiresIn = nil, nil
+	return nil
+}
+
+// finishSlot finds the slot of a row that says only that its item is equipped.
+func (f *File) finishSlot(row *Row) error {
+	prototype := f.catalog.Find(row.PrototypeID)
+	equipped, _ := prototypes.ParseFlag(row.Slot)
+	if !equipped || prototype == nil || f.catalog.Slot(row.Slot) != nil {
+		return nil
+	}
+	var accepting []string
+	for _, slot := range f.catalog.Slots() {
+		if slot.Accepts(prototype) {
+			accepting = append(accepting, slot.ID)
+		}
+	}
+	switch len(accepting) {
+	case 0:
+		return fmt.Errorf("no slot accepts %q; empty the cell to import it unequipped", prototype.ID)
+	case 1:
+		row.Slot = accepting[0]
+		return nil
+	}
+	return fmt.Errorf("%q can be equipped in %s; write one of them in place of %q",
+		prototype.ID, strings.Join(accepting, " or "), row.Slot)
 }
 
 func (f *File) readCell(row *Row, column int, text string) (err error) {
+	if prototypes.IsEmptyCell(text) {
+		return nil
+	}
 	switch f.roles[column] {
 	case roleID:
-		row.RowID, err = f.cells.ID(text)
+		row.RowID, err = f.wholeID(text)
 	case rolePlayer:
-		row.Ref.Player, err = f.cells.ID(text)
+		row.Ref.Player, err = f.playerID(text)
 	case roleContainer:
 		row.Ref.Container, err = f.cells.ID(text)
 	case rolePrototype:
@@ -107,27 +162,59 @@ func (f *File) readCell(row *Row, column int, text string) (err error) {
 	case roleCurrency:
 		row.Currency, err = f.cells.ID(text)
 	case roleQuantity:
-		if !prototypes.IsEmptyCell(text) {
-			row.Quantity, err = f.cells.Count(column, text)
-		}
-	default:
-		if f.headings[column] != "" {
-			err = f.cells.SetAttribute(row.Attributes, column, text)
-		}
+		row.Quantity, err = f.cells.Count(column, text)
+	case roleExpiresAt:
+		err = f.readExpiresAt(row, column, text)
+	case roleExpiresIn:
+		err = f.readExpiresIn(row, column, text)
+	case roleSlot:
+		row.Slot, err = f.slot(text)
+	case roleAttribute:
+		err = f.cells.SetAttribute(row.Attributes, column, text)
+	case roleIgnored:
 	}
-	if role := f.roles[column]; (role == roleID || role == rolePlayer) && floatID.MatchString(text) {
-		return fmt.Errorf("%s is a whole number saved as a fraction, and would be another id; save the column as text", text)
-	}
-	return err
+	return f.withFix(column, err)
 }
 
-func (f *File) advice(column int, err error) (advice string) {
+func (f *File) wholeID(text string) (string, error) {
+	if floatID.MatchString(text) {
+		return "", fmt.Errorf("%s is a whole number saved as a fraction, and would be another id; "+
+			"save the column as text", text)
+	}
+	return f.cells.ID(text)
+}
+
+// playerID is stricter than a row's id, whose spellings [hashID] makes one.
+func (f *File) playerID(text string) (string, error) {
+	if strings.Contains(text, ",") && numericID.MatchString(text) {
+		return "", fmt.Errorf("%s is a number saved with commas, and would be another id; save the column as text", text)
+	}
+	return f.wholeID(text)
+}
+
+// slot returns "" for a cell that says that the item is not equipped.
+func (f *File) slot(text string) (string, error) {
+	equipped, isFlag := prototypes.ParseFlag(text)
+	if f.catalog.Slot(text) == nil && (isFlag && !equipped || prototypes.PlainValue(text) == nil) {
+		return "", nil
+	}
+	return f.cells.ID(text)
+}
+
+// withFix makes a [doubtfulCell] of an error that a flag can settle.
+func (f *File) withFix(column int, err error) error {
+	const decimal = "give the decimal mark with --decimal . or --decimal ,"
 	mistyped, is := errors.AsType[*prototypes.CellTypeError](err)
-	if is && mistyped.Ambiguous {
-		advice = `; give the decimal mark with --decimal . or --decimal ,`
+	switch {
+	case is && f.roles[column] == roleAttribute:
+		fix := "correct these cells"
+		if mistyped.Ambiguous {
+			fix = decimal
+		}
+		fix += fmt.Sprintf(" or, if it holds text, give --text %q", f.headings[column])
+		return &doubtfulCell{err.Error(), fix}
+	case is && mistyped.Ambiguous:
+		return &doubtfulCell{err.Error(), decimal}
 	}
-	if is && f.roles[column] == "" {
-		advice += fmt.Sprintf("; if the column holds text, give --text %q", f.headings[column])
-	}
-	return advice
+	return err
 }

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"satchel/internal/attr"
 	"satchel/internal/fault"
+	"satchel/internal/table"
 	"satchel/inventory"
 	"satchel/prototypes"
 	"satchel/store"
@@ -30,32 +32,52 @@ const (
 
 // Config says where rows go.
 type Config struct {
-	Store   *store.Store
-	Catalog *prototypes.Catalog
-	Actor   inventory.Actor
+	// Store may be nil in a dry run, which then goes by the file alone.
+	Store *store.Store
+	Actor inventory.Actor
+	// DryRun writes nothing, and counts as imported the rows that would be sent.
+	DryRun bool
 	// IncludeErased imports the rows of players who have been erased.
 	IncludeErased bool
-	// Bad is told of each row that is left out, and Progress of rows as they are dealt with, one call at a time.
-	Bad      func(row int, reason error)
+	// Read is told of each row that is sound, LeftOut of each that is bad or has expired, and Progress
+	// of rows as they are dealt with, one call at a time.
+	Read     func(row *Row)
+	LeftOut  func(row int, reason error)
 	Progress func(rows int)
 }
 
 // Summary counts what became of the rows.
-type Summary struct{ Imported, AlreadyThere, Bad int }
+type Summary struct{ Imported, AlreadyThere, Expired, Bad int }
+
+// errExpired is no fault of a row's: its item is gone, as it would be had it been imported earlier.
+var errExpired = errors.New("it has already expired")
 
 type importer struct {
 	Config
+	catalog *prototypes.Catalog
+	earlier *earlierRows
 	mu      sync.Mutex
 	summary Summary
 }
 
 // Import brings in the good rows that are not in yet. After an error it can be called again.
 func (f *File) Import(ctx context.Context, config Config) (Summary, error) {
-	m := &importer{Config: config}
+	earlier, err := f.readEarlier(ctx, config.Store)
+	if err != nil {
+		return Summary{}, err
+	}
+	m := &importer{Config: config, catalog: f.catalog, earlier: earlier}
 	byPlayer, rows, bytes := map[string][]*Row{}, 0, 0
-	err := f.Check(ctx, config.Catalog, func(row *Row, bad error) error {
-		if bad != nil {
-			m.settle(bad, row)
+	err = f.eachRow(ctx, func(cells table.Row) error {
+		row, refusal := f.parse(cells)
+		if refusal == nil {
+			refusal = m.admit(row)
+		}
+		if refusal == nil || errors.Is(refusal, inventory.ErrImported) {
+			m.Read(row)
+		}
+		if refusal != nil || m.Store == nil {
+			m.settle(refusal, row)
 			return nil
 		}
 		byPlayer[row.Ref.Player] = append(byPlayer[row.Ref.Player], row)
@@ -72,19 +94,38 @@ func (f *File) Import(ctx context.Context, config Config) (Summary, error) {
 	return m.summary, err
 }
 
+// admit readies a row to be sent, or returns the reason why it will not be.
+func (m *importer) admit(row *Row) error {
+	stated := contentOf(&row.ImportRow, m.catalog)
+	row.Note = stated.note()
+	switch err := m.earlier.judge(row, stated); {
+	case errors.Is(err, errImportedUnnamed):
+		// Without a mark under the table's name, a later edit of the row would pass for a new one.
+		row.MarkOnly = true
+	case err != nil:
+		return err
+	case !row.ExpiresAt.IsZero() && !row.ExpiresAt.After(time.Now()):
+		return fmt.Errorf("%w, at %s, and is left out", errExpired, row.ExpiresAt.Format(time.RFC3339))
+	}
+	return tryAlone(row, m.catalog)
+}
+
 // settle records the outcome of some rows.
 func (m *importer) settle(refusal error, rows ...*Row) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, row := range rows {
 		switch {
-		case refusal == nil:
+		case refusal == nil && !row.MarkOnly:
 			m.summary.Imported++
-		case errors.Is(refusal, inventory.ErrImported):
+		case refusal == nil || errors.Is(refusal, inventory.ErrImported):
 			m.summary.AlreadyThere++
+		case errors.Is(refusal, errExpired):
+			m.summary.Expired++
+			m.LeftOut(row.Number, refusal)
 		default:
 			m.summary.Bad++
-			m.Bad(row.Number, refusal)
+			m.LeftOut(row.Number, refusal)
 		}
 	}
 	m.Progress(len(rows))
@@ -116,6 +157,10 @@ func (m *importer) importPlayer(ctx context.Context, id string, rows []*Row) err
 			return nil
 		}
 	}
+	if m.DryRun {
+		m.settle(nil, rows...)
+		return nil
+	}
 	if player == nil {
 		err = m.Store.CreatePlayer(ctx, id, nil)
 	}
@@ -142,7 +187,7 @@ func (m *importer) send(ctx context.Context, rows []*Row) (err error) {
 		return nil
 	}
 	for range attempts {
-		_, err = m.Store.Apply(ctx, requestFor(m.Catalog, m.Actor, rows...))
+		_, err = m.Store.Apply(ctx, requestFor(m.catalog, m.Actor, rows...))
 		if fault.CodeOf(err) != fault.Unavailable || ctx.Err() != nil {
 			break
 		}
@@ -168,7 +213,7 @@ func (m *importer) send(ctx context.Context, rows []*Row) (err error) {
 func (m *importer) withoutRefused(ctx context.Context, rows []*Row) (rest []*Row, err error) {
 	requests := make([]*inventory.Request, len(rows))
 	for i, row := range rows {
-		requests[i] = requestFor(m.Catalog, m.Actor, row)
+		requests[i] = requestFor(m.catalog, m.Actor, row)
 	}
 	refusals, err := m.Store.Preview(ctx, requests)
 	for i, refusal := range refusals {
