@@ -112,20 +112,26 @@ func (t *tableReader) typeOf(c *column) valueType {
 		}
 	}
 	kind := tally.kind()
-	inSheet := c.cells[0].Kind == table.Untyped
-	switch {
-	case inSheet && kind == typeText && tally.numbers > 0:
-		isOther := func(at cell) bool { return !at.isBlank() && !t.numbers.mayBeNumber(at.Text) }
-		first := c.cells[slices.IndexFunc(c.cells, isOther)]
-		t.note("%q is text in every row, because row %d holds %.40q", c.heading, first.Line, first.Text)
+	switch inSheet := c.cells[0].Kind == table.Untyped; {
+	case kind != typeText && (inSheet || !onlyText):
+		return kind
 	case inSheet:
-	case onlyText && kind == typeNumber && !c.isNested:
-		t.note("%q holds numbers that the file stores as text, so they stay text", c.heading)
-		return typeOwn
-	case onlyText || kind == typeText:
-		return typeOwn
+		t.noteNumbersAsText(c, tally.numbers > 0)
+		return typeText
+	case onlyText && !c.isNested:
+		t.noteNumbersAsText(c, false)
 	}
-	return kind
+	return typeOwn
+}
+
+// noteNumbersAsText says why a column is text, if all of it looks like numbers or isMixed says that some does.
+func (t *tableReader) noteNumbersAsText(c *column, isMixed bool) {
+	other := slices.IndexFunc(c.cells, func(at cell) bool { return !isNumber(at.Text) && !at.isBlank() })
+	if other < 0 && isNumber(c.cells[0].Text) {
+		t.note("%q holds numbers that the file stores as text, so they stay text", c.heading)
+	} else if other >= 0 && isMixed {
+		t.note("%q is text in every row, because row %d holds %.40q", c.heading, c.cells[other].Line, c.cells[other].Text)
+	}
 }
 
 func describeType(c *column, kind valueType) string {

@@ -209,6 +209,9 @@ func TestFixesForLayouts(t *testing.T) {
 		"a header in YAML": {yamlFile("- {id: a, hp: 1}\n- {id: id, hp: mp}\n"), "a.yaml, line 2: this object", outcomes{
 			`a @hp=1`: edit("remove it", "- {id: id, hp: mp}", ""),
 		}},
+		"a column for each prototype": {csvFile("id,a\nprice,3\n"), "a.csv, row 1: the names of fields", outcomes{
+			`a price=3`: replace("Transpose", csvFile("id,price\na,3\n")), `price @a=3`: paste(1),
+		}},
 		"totals": {csvFile("id,hp\na,1\nTotal,1\n"), "a.csv, row 3", outcomes{
 			`a @hp=1`: paste(1), `a @hp=1; Total @hp=1`: paste(2),
 		}},
@@ -358,6 +361,12 @@ func TestFixesForFiles(t *testing.T) {
 			loaded: edit("remove it", "// Why", ""),
 		}},
 		"tabs in YAML": {yamlFile("a:\n\thp: 1\n"), "a.yaml, line 2", outcomes{loaded: edit("indent with spaces", "\t", " ")}},
+		"a no-break space in YAML": {yamlFile("- id: a\n  hp:\u00a01\n  mp: null\n"), "a.yaml", outcomes{
+			loaded: edit("replace the no-break space", "\u00a0", " "),
+		}},
+		"Markdown around YAML": {yamlFile("```\na: {hp: 1}\n```\n"), "a.yaml", outcomes{
+			loaded: edit("remove the lines", "```\n", ""),
+		}},
 		"a tag in YAML": {yamlFile("- id: a\n  name: !Rare axe\n"), "a.yaml, line 2", outcomes{
 			`a name="axe"`: edit("remove it", "!Rare", ""), `a name="!Rare axe"`: edit("in quotes", "!Rare axe", `"!Rare axe"`),
 		}},

@@ -49,6 +49,12 @@ func (t *tableReader) readGrid(rows []table.Row, separator rune) {
 		g.refuseEmpty(rows[position+1:])
 		return
 	}
+	if g.isTransposed(data) {
+		t.abandon(header.Number, "the names of fields run down the id column, so each prototype seems to have a column. "+
+			"Transpose the table, so that each has a row; if they do have rows, %s",
+			t.advice("fields: {id: %s}", yamlWord(g.headings[g.id])))
+		return
+	}
 	t.note("data from row %d to %d", data[0].Number, data[len(data)-1].Number)
 	problemsBefore := len(t.loader.problems)
 	if separator != 0 {
@@ -59,6 +65,17 @@ func (t *tableReader) readGrid(rows []table.Row, separator rune) {
 		g.checkBareRows(data)
 	}
 	t.assemble(g.columns(data))
+}
+
+// isTransposed reports whether fields are named in the id column, and not in the header.
+func (g *grid) isTransposed(data []table.Row) bool {
+	ids := mapped(data[:min(len(data), headerSearchRows)], func(row table.Row) string { return row.Cell(g.id) })
+	namesField := func(cell string) bool { return !slices.Contains([]field{"", fieldID}, g.headingField(cell)) }
+	if g.source.Fields[string(fieldID)] != "" || slices.ContainsFunc(g.headings, namesField) {
+		return false
+	}
+	isPlainField := func(id string) bool { return slices.Contains([]string{"name", "price", "maxstack"}, plainHeading(id)) }
+	return slices.ContainsFunc(ids, isPlainField)
 }
 
 func (g *grid) refuseEmpty(rows []table.Row) {

@@ -39,15 +39,16 @@ func (c *Catalog) gainfulDeals() []string {
 		return nil
 	}
 	book := newDealBook(c)
-	warnings := make([]string, len(book.named))
+	warnings, blamed := make([]string, len(book.named)), map[*deal]bool{}
 	for _, currency := range c.Currencies() {
 		m := book.marketIn(currency.ID)
 		for i, d := range book.named {
 			if warnings[i] == "" && m.proceeds(d) > m.outlay(d)*roundingMargin {
-				warnings[i] = m.describeGain(d)
+				warnings[i], blamed[d] = m.describeGain(d), true
 			}
 		}
 	}
+	warnings = append(warnings, book.gainfulCombinations(blamed)...)
 	return slices.DeleteFunc(warnings, func(warning string) bool { return warning == "" })
 }
 

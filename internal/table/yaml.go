@@ -17,6 +17,13 @@ var (
 	yamlErrorText    = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 )
 
+// yamlSlips are causes of syntax errors that the library's messages do not name.
+var yamlSlips = []struct{ text, fix string }{
+	{"\n\t", "indent with spaces, not tabs"},
+	{":\u00a0", "replace the no-break space after a colon with a plain one"},
+	{"\n```", "remove the lines of Markdown that start with ```"},
+}
+
 // ParseYAML reads UTF-8 YAML, expanding aliases and merge keys. Several documents become a List,
 // and none a Null.
 func ParseYAML(text []byte) (*Node, error) {
@@ -31,8 +38,10 @@ func ParseYAML(text []byte) (*Node, error) {
 		} else if err != nil {
 			parts := yamlErrorText.FindStringSubmatch(err.Error())
 			line, _ := strconv.Atoi(parts[1])
-			if bytes.Contains(text, []byte("\n\t")) {
-				parts[2] += "; indent with spaces, not tabs"
+			for _, slip := range yamlSlips {
+				if bytes.Contains(text, []byte(slip.text)) {
+					parts[2] += "; " + slip.fix
+				}
 			}
 			return nil, errorAt(line, "not valid YAML: %s", parts[2])
 		}
