@@ -111,6 +111,9 @@ func yamlWord(text string) string {
 	return text
 }
 
+// adviceToReadOn says that every row is data. It names a row that no file reaches, so that the table can still grow.
+func (t *tableReader) adviceToReadOn() string { return t.advice("lastDataRow: %d", table.MaxValues) }
+
 // keepAsAttribute is the advice for a column that was taken for a field, and may be meant otherwise.
 func (t *tableReader) keepAsAttribute(f field) string {
 	return "to keep the column as an attribute, " + t.advice("fields: {%s: null}", f)

@@ -19,7 +19,7 @@ const (
 	typeNumber valueType = "number"
 	typeBool   valueType = "bool"
 	typeList   valueType = "list"
-	// typeMixed is typeOwn on request. In a sheet, each cell that reads as a number is one.
+	// typeMixed is typeOwn on request. In a sheet, each cell that reads as a number or a boolean is one.
 	typeMixed valueType = "mixed"
 )
 
@@ -66,7 +66,7 @@ func (c *typeTally) add(text string, numbers numberStyle) {
 	switch {
 	case numbers.mayBeNumber(text):
 		c.numbers++
-	case strings.EqualFold(text, "true") || strings.EqualFold(text, "false"):
+	case isTrueOrFalse(text):
 		c.flags++
 	case isDigits(text) && text[0] == '0':
 		c.padded++
@@ -130,7 +130,8 @@ func (t *tableReader) noteNumbersAsText(c *column, isMixed bool) {
 	if other < 0 && isNumber(c.cells[0].Text) {
 		t.note("%q holds numbers that the file stores as text, so they stay text", c.heading)
 	} else if other >= 0 && isMixed {
-		t.note("%q is text in every row, because row %d holds %.40q", c.heading, c.cells[other].Line, c.cells[other].Text)
+		first := c.cells[other]
+		t.note("%q is text in every row, because row %d holds %.40q", c.heading, first.Line, first.Text)
 	}
 }
 

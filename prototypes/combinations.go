@@ -30,8 +30,8 @@ func (b *dealBook) gainfulCombinations(blamed map[*deal]bool) (warnings []string
 				blamed[d] = true
 			}
 			names := listSome(combination, func(d *deal) string { return d.name })
-			warnings = append(warnings,
-				fmt.Sprintf("players can make %s from nothing by using several outputs of one step: %s", currency.ID, names))
+			warnings = append(warnings, fmt.Sprintf(
+				"players can make %s from nothing by using several outputs of one step: %s", currency.ID, names))
 		}
 	}
 	if stepsLeft <= 0 {
@@ -52,7 +52,8 @@ func (m *market) jointGoods(deals []*deal) map[good]bool {
 		}
 	}
 	usefulOutputs := func(d *deal) []portion {
-		return slices.DeleteFunc(slices.Clone(d.gives), func(p portion) bool { return p.good == money || takers[p.good] == nil })
+		isOnlySold := func(p portion) bool { return p.good == money || takers[p.good] == nil }
+		return slices.DeleteFunc(slices.Clone(d.gives), isOnlySold)
 	}
 	queue := slices.DeleteFunc(slices.Clone(deals), func(d *deal) bool { return len(usefulOutputs(d)) < 2 })
 	joint := map[good]bool{}

@@ -141,7 +141,8 @@ func (t *tableReader) chooseTable(root *table.Node) place {
 	}
 	if len(found) == 0 {
 		t.abandon(int(root.Line), "found no list of prototypes, nor an object of them keyed by id. To say where they "+
-			"are (\".\" is the whole file), %s; to leave the file out, %s", t.advice("root: PATH"), t.advice("skip: true"))
+			"are (\".\" is the whole file), %s; to leave the file out, %s",
+			t.advice("root: PATH"), t.advice("skip: true"))
 		return place{}
 	}
 	var paths []string

@@ -50,8 +50,8 @@ func (t *tableReader) readGrid(rows []table.Row, separator rune) {
 		return
 	}
 	if g.isTransposed(data) {
-		t.abandon(header.Number, "the names of fields run down the id column, so each prototype seems to have a column. "+
-			"Transpose the table, so that each has a row; if they do have rows, %s",
+		t.abandon(header.Number, "the names of fields run down the id column, so each prototype seems to have a "+
+			"column. Transpose the table, so that each has a row; if they do have rows, %s",
 			t.advice("fields: {id: %s}", yamlWord(g.headings[g.id])))
 		return
 	}
@@ -74,8 +74,9 @@ func (g *grid) isTransposed(data []table.Row) bool {
 	if g.source.Fields[string(fieldID)] != "" || slices.ContainsFunc(g.headings, namesField) {
 		return false
 	}
-	isPlainField := func(id string) bool { return slices.Contains([]string{"name", "price", "maxstack"}, plainHeading(id)) }
-	return slices.ContainsFunc(ids, isPlainField)
+	return slices.ContainsFunc(ids, func(id string) bool {
+		return slices.Contains([]string{"name", "price", "maxstack"}, plainHeading(id))
+	})
 }
 
 func (g *grid) refuseEmpty(rows []table.Row) {
@@ -111,7 +112,8 @@ func (g *grid) readHeader(header table.Row, isFirstRow bool) bool {
 	}
 	if g.id < 0 {
 		g.abandon(header.Number, "none of the columns %s is known to be the id: %s. If these are no prototypes, %s",
-			quoteAll(header.Cells), g.advice("headerRow: %d, fields: {id: COLUMN}", header.Number), g.advice("skip: true"))
+			quoteAll(header.Cells), g.advice("headerRow: %d, fields: {id: COLUMN}", header.Number),
+			g.advice("skip: true"))
 		return false
 	}
 	for i, heading := range g.headings {
@@ -214,7 +216,7 @@ func (g *grid) withoutTotals(data []table.Row) []table.Row {
 		return data
 	}
 	g.refuse(last.Number, "", "this looks like a row of totals. If it is, %s; if it is a prototype, %s",
-		g.advice("lastDataRow: %d", before.Number), g.advice("lastDataRow: %d", last.Number))
+		g.advice("lastDataRow: %d", before.Number), g.adviceToReadOn())
 	return data[:len(data)-1]
 }
 

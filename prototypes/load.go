@@ -103,6 +103,7 @@ func readFiles(files fileSet) *Draft {
 		l.incomplete = true
 		l.problems = append(l.problems, errNoTable)
 	}
+	l.noteSkippedFiles()
 	draft := &Draft{
 		settings: l.settings.Settings, all: l.all, checks: l.validator, meansText: l.declaresText,
 		lacksSettings: !isExport && !l.hasSettings(), lacksPrototypes: settingsAlone,
@@ -126,21 +127,7 @@ func (l *loader) hasSettings() bool {
 }
 
 func (l *loader) readFile(name string) {
-	var sources []*source
-	for i := range l.settings.Sources {
-		if entry := &l.settings.Sources[i]; entry.covers(name) {
-			sources = append(sources, entry)
-		}
-	}
-	// An entry that names the file overrides patterns.
-	isPattern := func(s *source) bool { return s.File != name }
-	if named := slices.DeleteFunc(slices.Clone(sources), isPattern); len(named) > 0 {
-		sources = named
-	}
-	if len(sources) == 0 {
-		sources = []*source{{}}
-	}
-	for _, entry := range sources {
+	for _, entry := range l.sourcesFor(name) {
 		reader := l.newReader(name, entry)
 		if l.files.single {
 			if _, err := fs.Stat(l.files.fsys, "catalog.yaml"); err == nil {

@@ -135,7 +135,8 @@ func (m *mapper) refuseNestedFields(c *column) {
 func (m *mapper) mustFind(setting, name string) *column {
 	found := m.find(name)
 	if found == nil {
-		m.refuse(0, "", "%s in sources names %q, which is none of the columns %s", setting, name, quoteAll(m.layout.headings()))
+		m.refuse(0, "", "%s in sources names %q, which is none of the columns %s",
+			setting, name, quoteAll(m.layout.headings()))
 	}
 	return found
 }
@@ -195,7 +196,8 @@ func (m *mapper) suits(c *column, f field) bool {
 		case f == fieldPrice || f == fieldMaxStack:
 			// Only under the field's own name is plain text sure to be meant for it.
 			isMeant := isOwnName && (f == fieldMaxStack || !priceInUnits.MatchString(at.Text))
-			return isMeant && !at.isBlank() || at.Kind == table.Number || resemblesNumber(at.Text) || table.IsErrorValue(at.Text)
+			isAmount := at.Kind == table.Number || resemblesNumber(at.Text) || table.IsErrorValue(at.Text)
+			return isAmount || isMeant && !at.isBlank()
 		}
 		return f != fieldNames
 	}

@@ -68,6 +68,9 @@ func TestFixesForTypos(t *testing.T) {
 	testRefusals(t, map[string]refusal{
 		"sheet":    {csvFile("id,hp\na,1\nb,2\nc,S\n"), "a.csv, row 4", fixes},
 		"document": {yamlFile("a: {hp: 1}\nb: {hp: 2}\nc: {hp: S}\n"), "a.yaml, line 3", fixes},
+		"flags": {csvFile("id,on\na,true\nb,some\n"), "a.csv, row 3", outcomes{
+			`a @on=true; b @on="some"`: paste(1, "text", "mixed"),
+		}},
 		"first row below types": {csvFile("id,hp\nstring,int\na,1O\nb,2\n"), `a.csv, row 3, column "hp"`, outcomes{
 			`a @hp=10; b @hp=2`: edit("Correct the cell", "1O", "10"),
 		}},
@@ -213,5 +216,7 @@ c.xlsx [#Draft]: skipped: the sheet's name starts with # or @
 c.xlsx [Empty]: skipped: the sheet is empty
 c.xlsx [Prose]: skipped: the sheet has no id column
 c.xlsx [Old]: skipped by its entry in sources
-d.csv: skipped by its entry in sources`)
+d.csv: skipped by its entry in sources
+Other files: skipped, as not CSV, TSV, XLSX, JSON or YAML by their names: "e.xml"
+Other files: skipped, as hidden or lock files: ".f.csv"`)
 }

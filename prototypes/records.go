@@ -48,7 +48,8 @@ func (t *tableReader) readRecords(found place) {
 	}
 	if keyed {
 		t.takeKeysAsIDs(&laid)
-	} else if t.idPosition(laid.headings()) < 0 && len(laid.columns) > 0 && plainHeading(laid.columns[0].heading) == "name" {
+	} else if t.idPosition(laid.headings()) < 0 && len(laid.columns) > 0 &&
+		plainHeading(laid.columns[0].heading) == "name" {
 		laid.id = laid.columns[0].heading // Unreal's row key.
 	}
 	t.assemble(laid)
@@ -99,7 +100,8 @@ func (t *tableReader) takeKeysAsIDs(laid *layout) {
 	for _, id := range inner.cells {
 		if key := keys.cells[id.record].Text; id.Text != key {
 			t.refuseCell(inner, id, "the key is %q and the id %q. To go by the keys, %s; to go by the ids, %s",
-				key, id.Text, t.advice("fields: {id: %s}", keyColumn), t.advice("fields: {id: %s}", yamlWord(inner.heading)))
+				key, id.Text, t.advice("fields: {id: %s}", keyColumn),
+				t.advice("fields: {id: %s}", yamlWord(inner.heading)))
 			return
 		}
 	}

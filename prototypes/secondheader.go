@@ -46,33 +46,38 @@ func (g *grid) repeatsHeader(row table.Row) bool {
 	return equals(g.header.Cells) || g.types != nil && equals(g.types)
 }
 
-// startsTable reports whether a row among the data is the header of another table.
-func (g *grid) startsTable(row, above table.Row) bool {
+// startsTable reports whether a row among the data may be the header of another table, and whether it surely is.
+func (g *grid) startsTable(row, above table.Row) (maybe, surely bool) {
 	if g.repeatsHeader(row) {
-		return g.isBare(above) && !g.isComment(above) && !isDigits(above.Cell(g.id))
+		hasTitle := g.isBare(above) && !g.isComment(above) && !isDigits(above.Cell(g.id))
+		return hasTitle, hasTitle
 	}
 	id := row.Cell(g.id)
 	followsBreak := row.Number > above.Number+1 || g.isBare(above)
 	if !followsBreak && g.headingField(id) == "" {
-		return false
+		return false, false
 	}
 	score, hasSameID := g.headerScore(row), plainHeading(id) == plainHeading(g.headings[g.id])
+	surely = hasSameID && score > tableScore
 	// Whoever states where the data ends has looked at it, so only the plainest sign counts then.
 	if g.source.LastDataRow > 0 || g.isComment(row) {
-		return hasSameID && score > tableScore
+		return surely, surely
 	}
-	return score >= tableScore || hasSameID && score > 0
+	return score >= tableScore || hasSameID && score > 0, surely
 }
 
 // refuseStackedTables reports the headers among rows, which start with the first row of data.
 func (g *grid) refuseStackedTables(rows []table.Row) (refused bool) {
 	var headers []table.Row
 	var entries []string
+	var isCertain bool
 	start := fmt.Sprintf("headerRow: %d", g.header.Number)
 	for i := 1; i < len(rows); i++ {
-		if !g.startsTable(rows[i], rows[i-1]) {
+		maybe, surely := g.startsTable(rows[i], rows[i-1])
+		if !maybe {
 			continue
 		}
+		isCertain = isCertain || surely
 		last := i - 1
 		if last > 0 && g.isBare(rows[last]) {
 			last-- // That row is the next table's title.
@@ -84,8 +89,11 @@ func (g *grid) refuseStackedTables(rows []table.Row) (refused bool) {
 	if len(headers) == 0 {
 		return false
 	}
+	advice := g.adviceFor(append(entries, start)...)
+	if !isCertain {
+		advice += ". If the row is a prototype, " + g.adviceToReadOn()
+	}
 	g.abandon(headers[0].Number, "this is a second header (%s), so the rows below it are another table. "+
-		"Give each table a file or a sheet of its own, or %s. If the row is a prototype, %s", quoteAll(headers[0].Cells),
-		g.adviceFor(append(entries, start)...), g.advice("lastDataRow: %d", rows[len(rows)-1].Number))
+		"Give each table a file or a sheet of its own, or %s", quoteAll(headers[0].Cells), advice)
 	return true
 }

@@ -20,6 +20,10 @@ func parseFlag(text string) (truth, ok bool) {
 	return truth, ok
 }
 
+func isTrueOrFalse(text string) bool {
+	return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
+}
+
 // isBlankMark recognizes what people type for "none" among numbers.
 func isBlankMark(text string) bool {
 	return text == "-" || text == "–" || text == "—" || strings.EqualFold(text, "n/a")
@@ -57,6 +61,8 @@ func (t *tableReader) value(in *column, at cell, kind valueType) (any, bool) {
 		return t.ownValue(in, at.Node), true
 	case kind == typeMixed && t.numbers.mayBeNumber(at.Text):
 		return t.number(in, at)
+	case kind == typeMixed && isTrueOrFalse(at.Text):
+		return parseFlag(at.Text)
 	case kind == typeText || kind == typeMixed:
 		return attributeString(at.Text), true
 	case kind == typeList:

@@ -141,7 +141,8 @@ func (t *tableReader) lookupEvidence(other *tableReader) string {
 		return slices.Contains(definiteIDs, plainHeading(sheet.headings[fieldID]))
 	}
 	if isDefinite(other) && !isDefinite(t) {
-		return fmt.Sprintf("it has %q where the sheet %q has %q", t.headings[fieldID], other.sheet, other.headings[fieldID])
+		return fmt.Sprintf("it has %q where the sheet %q has %q",
+			t.headings[fieldID], other.sheet, other.headings[fieldID])
 	}
 	const explains = "its ids are the values of %q in the sheet %q"
 	if t.listsAll(other, func(p *Prototype) string { return p.Category }) {
