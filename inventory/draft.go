@@ -60,10 +60,8 @@ func (d *draft) tally(item *Item, sign int) {
 	if item.Sender != "" {
 		d.Gifts += sign
 	}
-	if d.Unmoved > 0 {
-		if origin := d.change.Ref.Origin(); origin.ID(item.Seq) == item.ID {
-			d.Unmoved += sign
-		}
+	if d.SpareBytes > 0 {
+		d.SpareBytes += sign * item.SpareBytes(d.change.Ref.Origin())
 	}
 }
 
@@ -181,12 +179,12 @@ func (d *draft) record(before, after *Item) error {
 	if len(d.change.Items) > maxItemsPerChange {
 		return errChangeTooLarge(MaxChangeBytes)
 	}
-	bytes := d.Bytes
+	left := d.bytesLeft()
 	d.tally(before, -1)
 	if d.tally(after, 1); after != nil {
 		d.noteExpiry(after)
 	}
-	if d.Bytes > bytes && d.bytesLeft() < 0 {
+	if d.bytesLeft() < min(left, 0) {
 		return errInventoryTooLarge
 	}
 	return nil

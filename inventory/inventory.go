@@ -68,8 +68,8 @@ type State struct {
 	Count    int
 	// Bytes is the sum of [Item.Bytes] and [CounterBytes].
 	Bytes int
-	// Unmoved counts the items that store no id, or is 0 if the [Need] does not ask for that.
-	Unmoved int
+	// SpareBytes is the sum of [Item.SpareBytes], or 0 if the [Need] does not ask for it.
+	SpareBytes int
 	// ExtraCapacity is this player's slots beyond the container's.
 	ExtraCapacity int
 	// Gifts counts the items with a Sender.

@@ -13,8 +13,8 @@ import (
 type Need struct {
 	// All asks for every item, and Equipped for those in equipment slots.
 	All, Equipped bool
-	// Unmoved asks for [State.Unmoved], which takes a pass over the items and matters only near the size limit.
-	Unmoved bool
+	// SpareBytes asks for [State.SpareBytes]. That takes a pass over the items, and matters only near the size limit.
+	SpareBytes bool
 	// Provisional is set when what is needed depends on what is read: ask again, with that.
 	Provisional bool
 	Counters    []string
@@ -34,7 +34,7 @@ type Need struct {
 
 // Holds reports whether a state that was read for the Need is still one for which it is right.
 func (n *Need) Holds(state *State) bool {
-	if n.Provisional || state.isLarge() && !n.Unmoved {
+	if n.Provisional || state.isLarge() && !n.SpareBytes {
 		return false
 	}
 	return !slices.ContainsFunc(n.assumed, func(earlier *Item) bool {
@@ -85,7 +85,7 @@ func (n Needs) Add(request *Request, known States, now time.Time) {
 	for _, ref := range request.Refs() {
 		if need, state := n.of(ref), known[ref]; state != nil {
 			need.All = need.All || state.HasExpiry(now)
-			need.Unmoved = state.isLarge()
+			need.SpareBytes = state.isLarge()
 		}
 	}
 	for _, part := range request.Parts {

@@ -5,21 +5,41 @@ import (
 	"satchel/internal/fault"
 )
 
-// StoredIDBytes is the part of [Item.Bytes] that is for an id, which only an item that has moved stores.
-const StoredIDBytes = 40
+// The parts of [Item.Bytes] for fields that many items do without. Only an item that has moved stores
+// its id, and a quantity of 1 is not stored.
+const (
+	IDBytes       = 40
+	QuantityBytes = 11
+	ExpiryBytes   = 11
+)
 
 // Bytes is the most that the item can take in storage. Inventories store the running total, so
 // changing it takes a migration.
 func (i *Item) Bytes() int {
-	const fixedFields = 56
-	return fixedFields + StoredIDBytes + len(i.PrototypeID) + len(i.Slot) + len(i.Sender) + attr.Size(i.Attributes)
+	const fixedFields = 34 + IDBytes + QuantityBytes + ExpiryBytes
+	return fixedFields + len(i.PrototypeID) + len(i.Slot) + len(i.Sender) + attr.Size(i.Attributes)
+}
+
+// SpareBytes is the part of Bytes that is for fields which the item does not store in an inventory.
+func (i *Item) SpareBytes(origin Origin) int {
+	spare := 0
+	if i.ID == "" || i.ID == origin.ID(i.Seq) {
+		spare += IDBytes
+	}
+	if i.Quantity == 1 {
+		spare += QuantityBytes
+	}
+	if i.ExpiresAt.IsZero() {
+		spare += ExpiryBytes
+	}
+	return spare
 }
 
 // isLarge reports whether one update could bring the inventory to [MaxInventoryBytes].
 func (s *State) isLarge() bool { return s.Bytes > MaxInventoryBytes/2 }
 
 // bytesLeft is how far the inventory is from [MaxInventoryBytes].
-func (s *State) bytesLeft() int { return MaxInventoryBytes - s.Bytes + s.Unmoved*StoredIDBytes }
+func (s *State) bytesLeft() int { return MaxInventoryBytes - s.Bytes + s.SpareBytes }
 
 var errInventoryTooLarge = fault.Limit("the inventory's items would take more than %d bytes", MaxInventoryBytes)
 

@@ -31,7 +31,7 @@ func TestStacksCapacityAndContainers(t *testing.T) {
 	g.Do(`{ player(id: "ann") { inventories { id quantityOf(prototypeId: "potion") } } }`, nil).
 		Is(`{"player": {"inventories": [{"id": "3:ann:bag", "quantityOf": 4}, {"id": "3:ann:pouch", "quantityOf": 20}]}}`)
 
-	g.SetCatalog(apitest.Files{"items.json": `[{"id": "sword"}]`, "catalog.yaml": "containers: [{id: bag, capacity: 1}]"})
+	g.SetCatalog(apitest.Files{"items.json": `[{"id": "sword", "maxStack": 1}]`, "catalog.yaml": "containers: [{id: bag, capacity: 1}]"})
 	g.change("removeItem", `input: {prototypeId: "potion", quantity: 1}`, `inventory { capacity items { nodes { quantity prototype { missing } } } }`).
 		Is(`{"r": {"inventory": {"capacity": 1, "items": {"nodes": [
 		{"quantity": 2, "prototype": {"missing": true}}, {"quantity": 1, "prototype": {"missing": true}}]}}}}`)

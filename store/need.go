@@ -17,7 +17,7 @@ const (
 
 // sections are the optional parts of the projection that reads what the planner needs.
 // A command has only those that some member uses, because MongoDB parses it each time.
-type sections struct{ named, stacks, equipped, all, keys, counters, unmoved bool }
+type sections struct{ named, stacks, equipped, all, keys, counters, spare bool }
 
 // The computed fields of that projection, and their arguments.
 const (
@@ -27,7 +27,7 @@ const (
 	outAll      = "all"
 	outKeys     = "keys"
 	outCounters = "counters"
-	outUnmoved  = "unmoved"
+	outSpare    = "spare"
 )
 
 var stateShapes sync.Map
@@ -61,11 +61,20 @@ func (s sections) projection() bson.D {
 	add(s.stacks, outStacks, placed(wantedPositions()))
 	add(s.equipped, outEquipped, placed(mapEach(filter(items, "$$this."+itemSlot), "worn", op("$indexOfArray", items+"."+itemSeq, "$$worn."+itemSeq))))
 	add(s.all, outAll, items)
-	add(s.unmoved, outUnmoved, op("$subtract", "$"+fieldCount, doc("$size", items+"."+itemID)))
+	add(s.spare, outSpare, spareBytes())
 	add(s.keys, outKeys, filter("$"+fieldEntries, op("$or", op("$in", "$$this."+entryKey, "$$a."+outKeys),
 		op("$and", "$$this."+entryMarks, doc("$size", op("$setIntersection", op("$ifNull", "$$this."+entryMarks, bson.A{}), "$$a."+outKeys))))))
 	add(s.counters, outCounters, filter(doc("$objectToArray", "$"+fieldCounters), op("$in", "$$this.k", "$$a."+outCounters)))
 	return projection
+}
+
+// spareBytes is the sum of [inventory.Item.SpareBytes].
+func spareBytes() bson.D {
+	without := func(name string, bytes int) bson.D {
+		return op("$multiply", bytes, op("$subtract", "$"+fieldCount, doc("$size", "$"+fieldItems+"."+name)))
+	}
+	return op("$add", without(itemID, inventory.IDBytes), without(itemQuantity, inventory.QuantityBytes),
+		without(itemExpiry, inventory.ExpiryBytes))
 }
 
 // needsAll reports whether every item is to be fetched.
@@ -89,7 +98,7 @@ func (r *record) arguments(used *sections) bson.D {
 	}
 	add(need.Keys != nil, &used.keys, outKeys, need.Keys)
 	add(need.Counters != nil, &used.counters, outCounters, counters)
-	add(need.Unmoved, &used.unmoved, outUnmoved, true)
+	add(need.SpareBytes, &used.spare, outSpare, true)
 	if needsAll(need) {
 		add(true, &used.all, outAll, true)
 		return arguments

@@ -50,10 +50,11 @@ func encodeSeeded(ref inventory.Ref, items iter.Seq[*inventory.Item]) (bson.Raw,
 	start, out := bsoncore.AppendDocumentStart(make([]byte, 0, 8<<10))
 	out = bsoncore.AppendStringElement(out, "_id", ref.Key())
 	list, out := bsoncore.AppendArrayElementStart(out, fieldItems)
-	count, bytes := 0, 0
+	count, bytes, spare, origin := 0, 0, 0, ref.Origin()
 	for item := range items {
 		bytes += item.Bytes()
-		if bytes-(count+1)*inventory.StoredIDBytes > inventory.MaxInventoryBytes {
+		spare += item.SpareBytes(origin)
+		if bytes-spare > inventory.MaxInventoryBytes {
 			return nil, fault.Limit("an inventory's items take at most %d bytes: room for %d of these", inventory.MaxInventoryBytes, count)
 		}
 		item.Seq = int64(count + 1)

@@ -105,8 +105,8 @@ func (r *record) decode(stored bson.Raw) error {
 			state.LastSeq = integer(value)
 		case fieldItemBytes:
 			state.Bytes = int(integer(value))
-		case outUnmoved:
-			state.Unmoved = int(integer(value))
+		case outSpare:
+			state.SpareBytes = int(integer(value))
 		case fieldExtraCapacity:
 			state.ExtraCapacity = int(integer(value))
 		case fieldGifts:

@@ -3,6 +3,7 @@ package attr
 import (
 	"encoding/json"
 	"math"
+	"strconv"
 	"strings"
 
 	"satchel/internal/fault"
@@ -40,11 +41,13 @@ func FromFloat(number float64) (any, error) {
 }
 
 func fromText(text json.Number) (any, error) {
-	if whole, err := text.Int64(); err == nil {
+	// Some clients write every number with a fraction, and a float would round a large one.
+	if whole, err := json.Number(strings.TrimSuffix(string(text), ".0")).Int64(); err == nil {
 		return whole, nil
 	}
 	number, err := text.Float64()
-	if err != nil || !strings.ContainsAny(string(text), ".eE") {
+	// A larger whole number is kept only if it will come back as it was sent, as a float that was read does.
+	if err != nil || !strings.ContainsAny(string(text), ".eE") && strconv.FormatFloat(number, 'f', -1, 64) != string(text) {
 		return nil, fault.Invalid("the number %.40s does not fit in 64 bits; send it as a string", text)
 	}
 	return FromFloat(number)
