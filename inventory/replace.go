@@ -11,7 +11,8 @@ import (
 type ReplacePrototype struct {
 	FromPrototypeID string `json:"fromPrototypeId"`
 	ToPrototypeID   string `json:"toPrototypeId"`
-	Limit           *int   `json:"limit,omitzero"`
+	// Limit bounds the stacks replaced, oldest first, for when all would be too large a change.
+	Limit *int `json:"limit,omitzero"`
 }
 
 // Name implements [Operation].
@@ -20,6 +21,9 @@ func (*ReplacePrototype) Name() string { return "replacePrototype" }
 func (r *ReplacePrototype) check() error {
 	if r.FromPrototypeID == r.ToPrototypeID {
 		return fault.Invalid("a prototype cannot replace itself")
+	}
+	if r.Limit != nil && *r.Limit < 1 {
+		return fault.Invalid("limit must be at least 1, not %d", *r.Limit)
 	}
 	return cmp.Or(CheckID("fromPrototypeId", r.FromPrototypeID), CheckID("toPrototypeId", r.ToPrototypeID))
 }
@@ -39,11 +43,20 @@ func (r *ReplacePrototype) apply(d *draft) error {
 		return fault.New(fault.ItemNotFound, "the inventory holds no %q", r.FromPrototypeID)
 	}
 	d.about(r.FromPrototypeID)
-	for _, stack := range stacks {
+	if r.Limit != nil {
+		stacks = stacks[:min(len(stacks), *r.Limit)]
+	}
+	bytes := 0
+	for i, stack := range stacks {
 		replaced := *stack
 		replaced.PrototypeID = to.ID
 		if slot := d.catalog.Slot(stack.Slot); slot == nil || !slot.Accepts(to) {
 			replaced.Slot = ""
+		}
+		bytes += stack.Bytes() + replaced.Bytes()
+		if bytes > MaxChangeBytes {
+			return fault.Limit("one change touches at most %d bytes of items, and only %d of these %d stacks fit; "+
+				"give replacePrototype a limit and repeat it, or use startReplaceJob", MaxChangeBytes, i, len(stacks))
 		}
 		if err := d.replace(stack, replaced); err != nil {
 			return err

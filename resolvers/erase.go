@@ -2,7 +2,7 @@ package resolvers
 
 import "context"
 
-func (r mutationResolver) ErasePlayer(ctx context.Context, id string, _ *string) (*bool, error) {
-	existed, err := r.store.ErasePlayer(ctx, id, catalogOf(ctx))
+func (r mutationResolver) ErasePlayer(ctx context.Context, id string, key *string) (*bool, error) {
+	existed, err := r.store.ErasePlayer(ctx, id, key, catalogOf(ctx))
 	return &existed, err
 }

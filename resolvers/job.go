@@ -42,6 +42,23 @@ func (r jobResolver) Results(ctx context.Context, job *store.Job, first *int, af
 	return &graph.JobResultConnection{Nodes: page, PageInfo: info}, err
 }
 
+func (r jobResolver) ChangedPlayers(
+	ctx context.Context, job *store.Job, first *int, after *string,
+) (*graph.PlayerIDConnection, error) {
+	size, sizeErr := pageSize("first", first)
+	afterID, cursorErr := playerCursor.text(after)
+	if err := cmp.Or(sizeErr, cursorErr); err != nil {
+		return nil, err
+	}
+	found, err := r.store.ChangedPlayers(ctx, job.ID, afterID, size+1)
+	page, info := trimPage(found, size, after, playerCursor.ofText)
+	return &graph.PlayerIDConnection{Nodes: page, PageInfo: info}, err
+}
+
+func (r queryResolver) PlayerCount(ctx context.Context) (int64, error) {
+	return r.store.PlayerCount(ctx)
+}
+
 // Census hides partial sums, which would pass for a fall in what is in circulation.
 func (jobResolver) Census(_ context.Context, job *store.Job) (*store.Census, error) {
 	if job.Status != store.JobDone {
@@ -91,5 +108,9 @@ func (r mutationResolver) StartCensusJob(ctx context.Context) (*store.Job, error
 }
 
 func (r mutationResolver) CancelJob(ctx context.Context, id string) (*store.Job, error) {
-	return r.store.CancelJob(ctx, id)
+	return jobs.Cancel(ctx, r.store, r.log, id)
+}
+
+func (r mutationResolver) ResumeJob(ctx context.Context, id string) (*store.Job, error) {
+	return r.store.ResumeJob(ctx, id)
 }

@@ -1,9 +1,12 @@
 package store
 
 import (
-	"cmp"
 	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
 	"slices"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -32,137 +35,189 @@ var emptied = mongo.Pipeline{
 }
 
 // ErasePlayer destroys a player's profile, inventories, history, keys, trades and job results, and reports
-// whether there was such a player. After an error it must be called again.
+// whether there was such a player. After an error it must be called again. With a key, which may be nil,
+// a repeat gives the first answer and spares a player who has been created again.
 //
-// Writes to the profile, inventories and trades name what was read, so a delayed one spares a player
-// who has been created again.
-func (s *Store) ErasePlayer(ctx context.Context, id string, catalog *prototypes.Catalog) (existed bool, err error) {
+// The profile first becomes a tombstone, which hides the player and keeps the id from being used again until the
+// rest is gone. So a new account never holds anything of the old one's.
+func (s *Store) ErasePlayer(ctx context.Context, id string, key *string, catalog *prototypes.Catalog) (bool, error) {
 	if err := inventory.CheckID("the player id", id); err != nil {
 		return false, err
 	}
-	// The player goes before the rest, so that no new inventory can be started behind the erasure.
-	existed, err = s.deletePlayer(ctx, id)
+	created, err := s.accountToErase(ctx, id, key)
 	if err != nil {
 		return false, err
 	}
-	containers, err := s.Containers(ctx, id)
-	if containers == nil {
-		// A job may have listed an id that never was a player.
-		return false, cmp.Or(err, s.run(ctx, func(ctx context.Context) error { return s.eraseFromJobs(ctx, id) }))
-	}
-	containers = append(containers, prototypes.Mailbox)
+	containers := []string{prototypes.Mailbox}
 	for _, container := range catalog.Containers() {
 		containers = append(containers, container.ID)
 	}
-	slices.Sort(containers)
-	return existed, s.run(ctx, func(ctx context.Context) error {
-		for _, container := range slices.Compact(containers) {
-			if err := s.eraseInventory(ctx, inventory.Ref{Player: id, Container: container}); err != nil {
-				return err
-			}
+	err = s.runOn(ctx, s.players, func(ctx context.Context) error {
+		if created.IsZero() {
+			// A job may have listed an id that never was a player.
+			_, err := s.players.InsertOne(ctx, doc("_id", id, playerCreated, time.Now(), playerErasing, bson.A{}))
+			return ignoreDuplicates(err)
 		}
-		if err := s.eraseTrades(ctx, id); err != nil {
-			return err
-		}
-		return s.eraseFromJobs(ctx, id)
+		_, err := s.players.UpdateOne(ctx, doc("_id", id, playerCreated, created),
+			doc("$set", doc(playerErasing, containers), "$unset", doc(playerAttributes, 1)))
+		return err
 	})
-}
-
-// deletePlayer leaves an empty mailbox before it deletes the profile. By that, an erasure that
-// is cut short can be told from a player who never was, even if the player had no inventory.
-func (s *Store) deletePlayer(ctx context.Context, id string) (existed bool, err error) {
-	player, err := s.Player(ctx, id, PlayerFields{CreatedAt: true})
-	if err != nil || player == nil {
+	if err != nil {
 		return false, err
 	}
-	if err := s.run(ctx, func(ctx context.Context) error { return s.eraseInventory(ctx, inventory.Ref{Player: id}.Mailbox()) }); err != nil {
-		return true, err
+	return !created.IsZero(), s.finishErasure(ctx, id)
+}
+
+// erasureReceipt says which account the first erasure with some key was for. It never expires.
+type erasureReceipt struct {
+	// ID is a hash of the player's id and the key, so that it keeps neither.
+	ID      string    `bson:"_id"`
+	Created time.Time `bson:"created"`
+}
+
+// accountToErase returns the creation time, which tells a player's accounts apart, or zero for no account.
+func (s *Store) accountToErase(ctx context.Context, id string, key *string) (created time.Time, err error) {
+	player, err := s.Player(ctx, id, PlayerFields{CreatedAt: true})
+	if player != nil {
+		created = player.CreatedAt
 	}
-	return true, s.runOn(ctx, s.players, func(ctx context.Context) error {
-		result, err := s.players.DeleteOne(ctx, doc("_id", id, playerCreated, player.CreatedAt))
-		if err == nil && result.DeletedCount == 0 {
-			return errErasedMeanwhile
-		}
+	if key == nil || err != nil {
+		return created, err
+	}
+	if err := CheckKey(*key); err != nil {
+		return created, err
+	}
+	receipt := erasureReceipt{ID: fmt.Sprintf("%x", sha256.Sum256([]byte(id+inventory.Separator+*key)))}
+	err = s.run(ctx, func(ctx context.Context) error {
+		// This writes even if the receipt is there, so that the answer waits until a majority has it.
+		return s.db.Collection("erasures").FindOneAndUpdate(ctx, doc("_id", receipt.ID),
+			doc("$setOnInsert", doc("created", unlessZero(created)), "$inc", doc("attempts", 1)),
+			options.FindOneAndUpdate().SetUpsert(true).SetReturnDocument(options.After)).Decode(&receipt)
+	})
+	return receipt.Created, err
+}
+
+// CheckKey refuses an idempotency key, of an erasure or a job, that is empty or too long.
+func CheckKey(key string) error {
+	if key == "" || len(key) > inventory.MaxKeyBytes {
+		return fault.Invalid("the idempotencyKey must be from 1 to %d bytes long", inventory.MaxKeyBytes)
+	}
+	return nil
+}
+
+// erasure removes the data of a player who is gone. Several servers may do so at once, and one may be delayed until
+// the player has been created again. So each step reads what it will destroy, confirms that the player is still gone,
+// and then destroys only what it read.
+type erasure struct {
+	*Store
+	playerID string
+}
+
+var errCreatedAgain = errors.New("the erasure was finished by another, and the player has been created again")
+
+func (e erasure) confirmGone(ctx context.Context) error {
+	player, err := e.Player(ctx, e.playerID, PlayerFields{})
+	if player != nil {
+		return errCreatedAgain
+	}
+	return err
+}
+
+var tombstoneShape = newShape(including(playerCreated, playerErasing))
+
+// finishErasure erases the player if their profile is a tombstone, and then deletes that.
+func (s *Store) finishErasure(ctx context.Context, id string) error {
+	tombstone, err := s.load(ctx, s.players, tombstoneShape, lookup{id: id})
+	if err != nil || !isTombstone(tombstone) {
+		return err
+	}
+	err = erasure{s, id}.everything(ctx, decodeTexts(field(tombstone, playerErasing)))
+	if errors.Is(err, errCreatedAgain) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return s.runOn(ctx, s.players, func(ctx context.Context) error {
+		_, err := s.players.DeleteOne(ctx,
+			doc("_id", id, playerCreated, tombstone.Lookup(playerCreated), playerErasing, doc("$exists", true)))
 		return err
 	})
 }
 
-// errErasedMeanwhile ends an erasure that another has overtaken: the player may since have been created again.
-var errErasedMeanwhile = fault.New(fault.Unavailable, "another erasure of this player came first; send this one again if it is still wanted")
-
-func (s *Store) eraseInventory(ctx context.Context, ref inventory.Ref) error {
-	last, err := s.lastErasure(ctx, ref)
-	for now := last; err == nil; now, err = s.lastErasure(ctx, ref) {
-		if now != last {
-			return errErasedMeanwhile
+// everything also leaves an empty inventory in each declared container, so that no delayed write can start one.
+func (e erasure) everything(ctx context.Context, declared []string) error {
+	containers, err := e.Containers(ctx, e.playerID)
+	if err != nil {
+		return err
+	}
+	containers = slices.Compact(slices.Sorted(slices.Values(append(containers, declared...))))
+	for _, container := range containers {
+		ref := inventory.Ref{Player: e.playerID, Container: container}
+		if err := e.run(ctx, func(ctx context.Context) error { return e.empty(ctx, ref) }); err != nil {
+			return err
 		}
-		_, err = s.inventories.UpdateOne(ctx, doc("_id", ref.Key(), fieldErasedAt, unlessZero(last)), emptied, options.UpdateOne().SetUpsert(true))
+	}
+	if err := e.deleteWhere(ctx, e.trades(), doc("players", e.playerID)); err != nil {
+		return err
+	}
+	if err := e.leaveJobs(ctx); err != nil || len(containers) == 0 {
+		return err
+	}
+	return e.scheduleSweep(ctx)
+}
+
+func (e erasure) empty(ctx context.Context, ref inventory.Ref) error {
+	for {
+		found, err := fetchInSession(ctx, e.inventories, erasureShape, []lookup{{id: ref.Key()}})
+		if err != nil {
+			return err
+		}
+		if err := e.confirmGone(ctx); err != nil {
+			return err
+		}
+		// The version is no guard, since a busy inventory would keep moving it. Before a new account can have anything
+		// here, an erasure must move erasedAt, or else the account's first change ends the vacancy.
+		guard := doc("_id", ref.Key(), fieldErasedAt, unlessZero(integer(field(found[0], fieldErasedAt))),
+			fieldVacant, unlessZero(field(found[0], fieldVacant).Type != 0))
+		_, err = e.inventories.UpdateOne(ctx, guard, emptied, options.UpdateOne().SetUpsert(true))
 		if err == nil {
-			return s.sweep(ctx, ref)
+			return e.sweep(ctx, ref)
 		}
 		// A duplicate key means that the document has just been erased, or just been started.
 		if ignoreDuplicates(err) != nil {
 			return err
 		}
 	}
-	return err
 }
 
-func (s *Store) eraseTrades(ctx context.Context, playerID string) error {
+// writeWhere sends a write for the documents that match now, which it names by id.
+func (e erasure) writeWhere(ctx context.Context, in *mongo.Collection, match bson.D, write writeFor) error {
 	const perCommand = 1000
-	cursor, err := s.trades().Find(ctx, doc("players", playerID), options.Find().SetProjection(including("_id")))
-	if err != nil {
+	found, err := e.findAll(ctx, in, match, options.Find().SetProjection(including("_id")))
+	if err != nil || len(found) == 0 {
+		return unavailableIfPassing(err)
+	}
+	if err := e.confirmGone(ctx); err != nil {
 		return err
 	}
-	found, err := drain(ctx, cursor)
-	if err != nil {
-		return err
-	}
+	var writes []mongo.WriteModel
 	for some := range slices.Chunk(found, perCommand) {
-		ids := make([]bson.RawValue, len(some))
-		for i, trade := range some {
-			ids[i] = trade.Lookup("_id")
+		ids := make([]string, len(some))
+		for i, stored := range some {
+			ids[i] = keyIn(stored)
 		}
-		if _, err := s.trades().DeleteMany(ctx, doc("_id", doc("$in", ids))); err != nil {
-			return err
-		}
+		writes = append(writes, write(append(doc("_id", doc("$in", ids)), match...)))
 	}
-	return nil
-}
-
-var erasureShape = newShape(including(fieldErasedAt))
-
-// lastErasure returns the version at which an inventory was last erased, or 0.
-func (s *Store) lastErasure(ctx context.Context, ref inventory.Ref) (int64, error) {
-	found, err := fetchInSession(ctx, s.inventories, erasureShape, []lookup{{id: ref.Key()}})
-	if err != nil {
-		return 0, err
-	}
-	return integer(field(found[0], fieldErasedAt)), nil
-}
-
-// sweep deletes the history and receipts from before an inventory's last erasure.
-func (s *Store) sweep(ctx context.Context, ref inventory.Ref) error {
-	erasedAt, err := s.lastErasure(ctx, ref)
-	if erasedAt == 0 {
+	return e.run(ctx, func(ctx context.Context) error {
+		_, err := in.BulkWrite(ctx, writes)
 		return err
-	}
-	if _, err := s.history.DeleteMany(ctx, doc("_id", doc("$gt", chunkID(ref, 0), "$lte", chunkID(ref, erasedAt)))); err != nil {
-		return err
-	}
-	_, err = s.idempotency.DeleteMany(ctx, doc("_id", startingWith(ref.Key()), receiptEntry+"."+entryVersion, doc("$lte", erasedAt)))
-	return err
+	})
 }
 
-// sweepIfErased follows a copy of history that no update confirmed: an erasure may have overtaken it.
-func (s *Store) sweepIfErased(records ...*record) {
-	for _, r := range records {
-		if ref := r.ref; r.copied.through != 0 {
-			s.running.Go(func() {
-				if err := s.run(s.lifetime, func(ctx context.Context) error { return s.sweep(ctx, ref) }); err != nil && s.lifetime.Err() == nil {
-					s.log.Warn("could not look for history copied during an erasure", "error", err)
-				}
-			})
-		}
-	}
+type writeFor func(match bson.D) mongo.WriteModel
+
+func (e erasure) deleteWhere(ctx context.Context, in *mongo.Collection, match bson.D) error {
+	return e.writeWhere(ctx, in, match, func(match bson.D) mongo.WriteModel {
+		return mongo.NewDeleteManyModel().SetFilter(match)
+	})
 }

@@ -160,7 +160,7 @@ func TestFenceIsBoundedAndSurvivesErasure(t *testing.T) {
 	stalled.Arrived = time.Now().Add(-time.Second)
 	w.refuseOthers(s, 200)
 	w.equal("bytes of fence", len(w.document(ann).Fence), 64*12)
-	must(s.ErasePlayer(t.Context(), ann.Player, roomy))
+	must(s.ErasePlayer(t.Context(), ann.Player, nil, roomy))
 	w.ok(s.CreatePlayer(t.Context(), ann.Player, nil))
 	w.expect("UNAVAILABLE", w.start(s, stalled))
 }

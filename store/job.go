@@ -10,6 +10,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"satchel/internal/fault"
+	"satchel/inventory"
 )
 
 // JobKind is what a job does.
@@ -26,7 +27,7 @@ const (
 // JobStatus is where a job stands.
 type JobStatus string
 
-// The statuses. The last three are final.
+// The statuses. Only [Store.ResumeJob] takes a job out of the last two.
 const (
 	JobWaiting   JobStatus = "WAITING"
 	JobRunning   JobStatus = "RUNNING"
@@ -51,7 +52,7 @@ type Job struct {
 	Reason      string `bson:"reason,omitempty"`
 	Container   string `bson:"container,omitempty"`
 	PrototypeID string `bson:"prototype,omitempty"`
-	// Operations are JSON. Only [Store.ClaimJob] reads them.
+	// Operations are JSON. Only a claim reads them. A job without them cannot be resumed.
 	Operations string `bson:"operations,omitempty"`
 	// Listed is set for a job over a list of players, not all of them.
 	Listed bool `bson:"listed"`
@@ -62,6 +63,8 @@ type Job struct {
 	Claim int64 `bson:"claim"`
 	// Idle is how long before its claim the job last made progress.
 	Idle time.Duration `bson:"idle"`
+	// Stopping tells whoever claims the job to count the page in hand and end it.
+	Stopping bool `bson:"stopping,omitempty"`
 }
 
 // JobProgress is a job's checkpoint.
@@ -72,6 +75,17 @@ type JobProgress struct {
 	Changed   int64   `bson:"changed"`
 	Failed    int64   `bson:"failed"`
 	Census    *Census `bson:"census,omitempty"`
+
+	// InHand are the inventories that were about to be changed, and whose answers have not been counted.
+	InHand []inventory.Ref `bson:"inHand,omitempty"`
+	// Unsaved is counted already, and is still to be copied to the job's lists. See [Store.CheckpointJob].
+	Unsaved *JobReport `bson:"unsaved,omitempty"`
+
+	// AsOf is the moment that a job sees, if it looks through inventories.
+	AsOf time.Time `bson:"asOf"`
+	// Round counts the times that a replace job has gone back to its first player, and Moved says that it must again.
+	Round int  `bson:"round"`
+	Moved bool `bson:"moved"`
 }
 
 // Finished reports whether the job's status is final.
@@ -79,7 +93,7 @@ func (j *Job) Finished() bool { return j.FinishedAt != nil }
 
 var (
 	unfinished = doc("$in", bson.A{JobWaiting, JobRunning})
-	jobSummary = doc("players", 0, "operations", 0)
+	jobSummary = doc("players", 0, "operations", 0, "inHand", 0, "unsaved", 0)
 	jobIndexes = []mongo.IndexModel{{Keys: doc("created", -1, "_id", -1)}, {Keys: doc("status", 1)}}
 )
 
@@ -91,7 +105,7 @@ func (s *Store) CreateJob(ctx context.Context, job Job, playerIDs []string) (*Jo
 	job.Status, job.CreatedAt, job.Listed, job.Total = JobWaiting, time.Now(), len(playerIDs) > 0, int64(len(playerIDs))
 	if !job.Listed {
 		var err error
-		if job.Total, err = s.estimatePlayers(ctx); err != nil {
+		if job.Total, err = s.PlayerCount(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -106,13 +120,6 @@ func (s *Store) CreateJob(ctx context.Context, job Job, playerIDs []string) (*Jo
 		return nil, err
 	}
 	return s.Job(ctx, job.ID)
-}
-
-func (s *Store) estimatePlayers(ctx context.Context) (int64, error) {
-	ctx, cancel := context.WithTimeout(ctx, s.timeout)
-	defer cancel()
-	count, err := s.players.EstimatedDocumentCount(ctx)
-	return count, unavailableIfPassing(err)
 }
 
 // Job returns a job, or nil if there is none.
@@ -133,26 +140,41 @@ func (s *Store) Jobs(ctx context.Context, kind JobKind, after Place, limit int) 
 	return findDecoded[Job](ctx, s, s.jobs(), match, newestFirst(limit).SetProjection(jobSummary))
 }
 
-// ErrNoJob is the refusal for an id that no job has.
-func ErrNoJob(id string) error { return fault.Invalid("there is no job %.140q", id) }
-
-// ending is the update that gives a job a final status.
-func ending(status JobStatus, more ...any) mongo.Pipeline {
-	return mongo.Pipeline{doc("$set", append(doc("status", status, "finished", "$$NOW", "after", "", "operations", "$$REMOVE"), doc(more...)...))}
+// ExistingJob is [Store.Job], but refuses an id that no job has.
+func (s *Store) ExistingJob(ctx context.Context, id string) (*Job, error) {
+	job, err := s.Job(ctx, id)
+	if job == nil {
+		return nil, cmp.Or(err, fault.Invalid("there is no job %.140q", id))
+	}
+	return job, nil
 }
 
-// CancelJob ends a job unless it has finished, and returns it. The page in hand is still completed and counted.
-func (s *Store) CancelJob(ctx context.Context, id string) (*Job, error) {
+// ResumeJob puts a failed or cancelled job back in the queue, and returns it. Any other stays as it is.
+func (s *Store) ResumeJob(ctx context.Context, id string) (*Job, error) {
+	resumed := false
 	err := s.run(ctx, func(ctx context.Context) error {
-		_, err := s.jobs().UpdateOne(ctx, doc("_id", id, "status", unfinished), ending(JobCancelled))
+		result, err := s.jobs().UpdateOne(ctx,
+			doc("_id", id, "status", doc("$in", bson.A{JobFailed, JobCancelled}), "operations", doc("$exists", true)),
+			doc("$set", doc("status", JobWaiting), "$inc", doc("claim", 1),
+				"$unset", including("finished", "problem", "stopping", "leased")))
+		resumed = err == nil && result.MatchedCount > 0
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	job, err := s.Job(ctx, id)
-	if job == nil {
-		return nil, cmp.Or(err, ErrNoJob(id))
+	job, err := s.ExistingJob(ctx, id)
+	switch {
+	case err != nil || resumed:
+		return job, err
+	case job.Status == JobFailed || job.Status == JobCancelled:
+		return nil, fault.Invalid("the job's operations were not kept, because it ended under an older Satchel or " +
+			"they name a player who has been erased; start a job for the players who are not in its changedPlayers")
+	case job.Stopping:
+		return nil, fault.New(fault.Unavailable, "the job is still stopping; retry shortly")
 	}
 	return job, nil
 }
+
+// KeysSurelyLast is a day short of the life of the idempotency keys that show whom a job has changed.
+const KeysSurelyLast = keyLifetime - 24*time.Hour

@@ -11,6 +11,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 )
 
+var leased = op("$gt", "$leased", "$$NOW")
+
 // ClaimJob takes a lease on the unfinished job with an id or, for "", on the oldest. It returns nil if
 // there is none, or while any job is leased: jobs take turns, so that together they weigh no more than one.
 // Leases go by the database's clock.
@@ -19,7 +21,6 @@ func (s *Store) ClaimJob(ctx context.Context, id string, lease time.Duration) (*
 		ID     string `bson:"_id"`
 		Leased bool   `bson:"leased"`
 	}
-	leased := op("$gt", "$leased", "$$NOW")
 	queue, err := findDecoded[queued](ctx, s, s.jobs(), doc("status", unfinished),
 		options.Find().SetProjection(doc("leased", leased)).SetSort(doc("created", 1, "_id", 1)))
 	if len(queue) == 0 {
@@ -30,12 +31,24 @@ func (s *Store) ClaimJob(ctx context.Context, id string, lease time.Duration) (*
 			return nil, nil
 		}
 	}
+	return s.claim(ctx, cmp.Or(id, queue[0].ID), op("$not", leased), lease)
+}
+
+// ClaimJobToStop takes an unfinished job away from its runner, and marks it as stopping.
+// It returns nil if there is no such job, or while another is stopping it.
+func (s *Store) ClaimJobToStop(ctx context.Context, id string, lease time.Duration) (*Job, error) {
+	return s.claim(ctx, id, op("$not", op("$and", "$stopping", leased)), lease, "stopping", true)
+}
+
+// claim leases an unfinished job that meets a condition, and sets any further fields.
+func (s *Store) claim(ctx context.Context, id string, condition bson.D, lease time.Duration, more ...any) (*Job, error) {
 	progressed := op("$ifNull", "$progressed", "$$NOW")
-	claim := mongo.Pipeline{doc("$set", doc("status", JobRunning, "claim", op("$add", "$claim", 1), "leased", leaseEnd(lease),
-		"progressed", progressed, "idle", op("$multiply", op("$subtract", "$$NOW", progressed), int64(time.Millisecond))))}
+	fields := doc("status", JobRunning, "claim", op("$add", "$claim", 1), "leased", leaseEnd(lease),
+		"progressed", progressed, "idle", op("$multiply", op("$subtract", "$$NOW", progressed), int64(time.Millisecond)))
 	job := new(Job)
-	err = s.run(ctx, func(ctx context.Context) error {
-		return s.jobs().FindOneAndUpdate(ctx, doc("_id", cmp.Or(id, queue[0].ID), "status", unfinished, "$expr", op("$not", leased)), claim,
+	err := s.run(ctx, func(ctx context.Context) error {
+		return s.jobs().FindOneAndUpdate(ctx, doc("_id", id, "status", unfinished, "$expr", condition),
+			mongo.Pipeline{doc("$set", append(fields, doc(more...)...))},
 			options.FindOneAndUpdate().SetReturnDocument(options.After).SetProjection(doc("players", 0))).Decode(job)
 	})
 	if errors.Is(err, mongo.ErrNoDocuments) {
@@ -48,13 +61,13 @@ func (s *Store) ClaimJob(ctx context.Context, id string, lease time.Duration) (*
 
 func leaseEnd(lease time.Duration) bson.D { return op("$add", "$$NOW", lease.Milliseconds()) }
 
-// ErrJobLost means that a job has been cancelled or claimed again, and its runner must stop.
+// ErrJobLost means that a job has been claimed again, and its runner must stop.
 var ErrJobLost = errors.New("the job is no longer this runner's")
 
-// updateClaimed changes a job that has not been claimed again, and that meets any further conditions.
-func (s *Store) updateClaimed(ctx context.Context, job *Job, update any, conditions ...any) error {
+// updateClaimed changes a job that has not been claimed again.
+func (s *Store) updateClaimed(ctx context.Context, job *Job, update any) error {
 	return s.run(ctx, func(ctx context.Context) error {
-		result, err := s.jobs().UpdateOne(ctx, append(doc("_id", job.ID, "claim", job.Claim), doc(conditions...)...), update)
+		result, err := s.jobs().UpdateOne(ctx, doc("_id", job.ID, "claim", job.Claim), update)
 		if err == nil && result.MatchedCount == 0 {
 			return ErrJobLost
 		}
@@ -67,18 +80,32 @@ func (s *Store) LeaseJob(ctx context.Context, job *Job, lease time.Duration) err
 	return s.updateClaimed(ctx, job, mongo.Pipeline{doc("$set", doc("leased", leaseEnd(lease)))})
 }
 
-// CheckpointJob records a claimed job's progress.
+// CheckpointJob records a claimed job's progress. Its Unsaved report is committed with it, under the claim's guard, and
+// only then copied to the job's lists. So a runner that has lost its claim can write nothing but what is true.
 func (s *Store) CheckpointJob(ctx context.Context, job *Job) error {
-	return s.updateClaimed(ctx, job, doc("$set", job.JobProgress, "$max", doc("total", job.Processed), "$currentDate", doc("progressed", true)))
+	update := doc("$set", job.JobProgress, "$max", doc("total", job.Processed), "$currentDate", doc("progressed", true))
+	if len(job.InHand) == 0 {
+		update = append(update, doc("$unset", including("inHand"))...)
+	}
+	if err := s.updateClaimed(ctx, job, update); err != nil || job.Unsaved == nil {
+		return err
+	}
+	if err := s.saveReport(ctx, job, *job.Unsaved); err != nil {
+		return err
+	}
+	job.Unsaved = nil
+	return s.updateClaimed(ctx, job, doc("$unset", including("unsaved")))
 }
 
-// FinishJob ends a claimed job: as done, or as failed if there is a problem.
-func (s *Store) FinishJob(ctx context.Context, job *Job, problem string) error {
-	update := ending(JobDone, "total", "$processed")
-	if problem != "" {
-		update = ending(JobFailed, "problem", literal(problem))
+// FinishJob ends a claimed job: as failed if it has a Problem, as cancelled if it is Stopping, and otherwise as done.
+func (s *Store) FinishJob(ctx context.Context, job *Job) error {
+	fields := doc("status", JobDone, "total", "$processed", "after", "", "operations", "$$REMOVE")
+	if job.Problem != nil {
+		fields = doc("status", JobFailed, "problem", literal(*job.Problem))
+	} else if job.Stopping {
+		fields = doc("status", JobCancelled)
 	}
-	return s.updateClaimed(ctx, job, update, "status", JobRunning)
+	return s.updateClaimed(ctx, job, mongo.Pipeline{doc("$set", append(fields, doc("finished", "$$NOW")...))})
 }
 
 // NextJobPlayers returns, in order, up to limit of the players whom a claimed job has yet to reach.
@@ -104,7 +131,7 @@ func (s *Store) listedPlayers(ctx context.Context, match bson.D, list any) ([]st
 }
 
 func (s *Store) playerIDsWhere(ctx context.Context, condition bson.D, limit int) ([]string, error) {
-	found, err := s.findAll(ctx, s.players, doc("_id", condition),
+	found, err := s.findAll(ctx, s.players, append(doc("_id", condition), notErasing...),
 		options.Find().SetProjection(including("_id")).SetSort(doc("_id", 1)).SetLimit(int64(limit)).SetBatchSize(int32(limit)))
 	ids := make([]string, len(found))
 	for i, stored := range found {

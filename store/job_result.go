@@ -2,11 +2,15 @@ package store
 
 import (
 	"context"
+	"regexp"
 	"slices"
+	"strconv"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"satchel/internal/fault"
 	"satchel/inventory"
 )
 
@@ -18,6 +22,27 @@ type JobResult struct {
 	Message   *string `bson:"message,omitempty"`
 	// Quantity is in decimal.
 	Quantity *string `bson:"quantity,omitempty"`
+}
+
+// JobFailure is the result for an inventory that a job could not change.
+func JobFailure(ref inventory.Ref, code fault.Code, message string) JobResult {
+	return JobResult{
+		PlayerID: ref.Player, Container: ref.Container,
+		Code: new(string(code)), Message: new(withoutOtherPlayers(message, ref.Player)),
+	}
+}
+
+// quotedPlayer is how every refusal names a player.
+var quotedPlayer = regexp.MustCompile(`player "(?:[^"\\]|\\.)*"`)
+
+// withoutOtherPlayers keeps out of one player's result the ids that another's erasure would not find there.
+func withoutOtherPlayers(message, own string) string {
+	return quotedPlayer.ReplaceAllStringFunc(message, func(named string) string {
+		if named == "player "+strconv.Quote(own) {
+			return named
+		}
+		return "player (the other party)"
+	})
 }
 
 // Key orders a job's results.
@@ -35,30 +60,82 @@ func (s *Store) JobResults(ctx context.Context, jobID, after string, limit int) 
 		options.Find().SetSort(doc("_id", 1)).SetLimit(int64(limit)))
 }
 
-// SaveJobResults makes these the only results that follow a claimed job's checkpoint, through one player.
-func (s *Store) SaveJobResults(ctx context.Context, job *Job, through string, results []JobResult) error {
-	// A runner that was paused must not replace what its successor found.
-	if err := s.updateClaimed(ctx, job, doc("$set", doc("claim", job.Claim))); err != nil {
-		return err
-	}
-	page := doc("_id", doc("$gt", resultID(job.ID, beyond(job.After)), "$lt", resultID(job.ID, beyond(through))))
-	writes, players := []mongo.WriteModel{mongo.NewDeleteManyModel().SetFilter(page)}, []string{}
-	for _, result := range results {
-		players = append(players, result.PlayerID)
-		writes = append(writes, mongo.NewReplaceOneModel().SetFilter(doc("_id", resultID(job.ID, result.Key()))).SetReplacement(result).SetUpsert(true))
-	}
-	err := s.run(ctx, func(ctx context.Context) error {
-		_, err := s.jobResults().BulkWrite(ctx, writes)
-		return err
-	})
-	if err != nil || len(results) == 0 {
-		return err
-	}
-	return s.dropErasedResults(ctx, job, players)
+// jobChange says that a job changed a player.
+type jobChange struct {
+	PlayerID string `bson:"player"`
 }
 
-// dropErasedResults follows a write of results, which an erasure may have overtaken.
-func (s *Store) dropErasedResults(ctx context.Context, job *Job, players []string) (err error) {
+func (s *Store) jobChanges() *mongo.Collection { return s.db.Collection("jobChanges") }
+
+// ChangedPlayers returns, in order, up to limit of the players whom a job has changed and whose ids follow after.
+func (s *Store) ChangedPlayers(ctx context.Context, jobID, after string, limit int) ([]string, error) {
+	return s.changedPlayers(ctx, doc("$gt", resultID(jobID, after), "$lt", beyond(jobID)), limit)
+}
+
+func (s *Store) changedPlayers(ctx context.Context, ids bson.D, limit int) ([]string, error) {
+	found, err := findDecoded[jobChange](ctx, s, s.jobChanges(), doc("_id", ids),
+		options.Find().SetSort(doc("_id", 1)).SetLimit(int64(limit)))
+	players := make([]string, len(found))
+	for i, change := range found {
+		players[i] = change.PlayerID
+	}
+	return players, err
+}
+
+// JobReport is what a job has to say about some players.
+type JobReport struct {
+	Changed []string    `bson:"changed,omitempty"`
+	Results []JobResult `bson:"results,omitempty"`
+}
+
+// JobReport returns what a job has saved about the players from first to last.
+func (s *Store) JobReport(ctx context.Context, jobID, first, last string) (report JobReport, err error) {
+	ids := doc("$gte", resultID(jobID, first), "$lt", resultID(jobID, beyond(last)))
+	if report.Changed, err = s.changedPlayers(ctx, ids, 0); err != nil {
+		return report, err
+	}
+	report.Results, err = findDecoded[JobResult](ctx, s, s.jobResults(), doc("_id", ids), options.Find())
+	return report, err
+}
+
+// Players lists, in order, everyone in the report.
+func (r JobReport) Players() []string {
+	players := slices.Clone(r.Changed)
+	for _, result := range r.Results {
+		players = append(players, result.PlayerID)
+	}
+	slices.Sort(players)
+	return slices.Compact(players)
+}
+
+// saveReport is safe to repeat, because nothing in a job's lists is ever saved with other contents.
+func (s *Store) saveReport(ctx context.Context, job *Job, report JobReport) error {
+	writes := map[*mongo.Collection][]mongo.WriteModel{}
+	add := func(into *mongo.Collection, key string, document any) {
+		writes[into] = append(writes[into],
+			mongo.NewReplaceOneModel().SetFilter(doc("_id", resultID(job.ID, key))).SetReplacement(document).SetUpsert(true))
+	}
+	changes, results := s.jobChanges(), s.jobResults()
+	for _, player := range report.Changed {
+		add(changes, player, jobChange{player})
+	}
+	for _, result := range report.Results {
+		add(results, result.Key(), result)
+	}
+	for into, models := range writes {
+		err := s.run(ctx, func(ctx context.Context) error {
+			_, err := into.BulkWrite(ctx, models, options.BulkWrite().SetOrdered(false))
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return s.dropErased(ctx, job, report.Players())
+}
+
+// dropErased follows a write to a job's lists, which an erasure may have overtaken.
+func (s *Store) dropErased(ctx context.Context, job *Job, players []string) (err error) {
 	var kept []string
 	if job.Listed {
 		kept, err = s.listedPlayers(ctx, doc("_id", job.ID), op("$setIntersection", "$players", literal(players)))
@@ -70,20 +147,11 @@ func (s *Store) dropErasedResults(ctx context.Context, job *Job, players []strin
 		return err
 	}
 	return s.run(ctx, func(ctx context.Context) error {
-		_, err := s.jobResults().DeleteMany(ctx, doc("_id", startingWith(job.ID), "player", doc("$in", erased)))
+		match := doc("_id", startingWith(job.ID), "player", doc("$in", erased))
+		if _, err := s.jobChanges().DeleteMany(ctx, match); err != nil {
+			return err
+		}
+		_, err := s.jobResults().DeleteMany(ctx, match)
 		return err
 	})
-}
-
-// eraseFromJobs removes a deleted player from jobs. The results go last; see dropErasedResults.
-func (s *Store) eraseFromJobs(ctx context.Context, playerID string) error {
-	_, err := s.jobs().BulkWrite(ctx, []mongo.WriteModel{
-		mongo.NewUpdateManyModel().SetFilter(doc("players", playerID)).SetUpdate(doc("$pull", doc("players", playerID))),
-		// An unfinished job needs its checkpoint, and replaces it with its next page.
-		mongo.NewUpdateManyModel().SetFilter(doc("after", playerID, "status", doc("$not", unfinished))).SetUpdate(doc("$set", doc("after", ""))),
-	})
-	if err == nil {
-		_, err = s.jobResults().DeleteMany(ctx, doc("player", playerID))
-	}
-	return err
 }

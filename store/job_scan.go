@@ -15,61 +15,143 @@ import (
 // scanTimeout allows for a page of the largest inventories.
 const scanTimeout = 5 * time.Minute
 
-// stockFields is a plain inclusion, which costs mongod far less than any expression.
-var stockFields = including(fieldItems+"."+itemPrototype, fieldItems+"."+itemQuantity, fieldItems+"."+itemExpiry, fieldBalances)
+// lastChanged is the path of the times of an inventory's newest entries. The latest always stays in the document.
+const lastChanged = fieldEntries + "." + entryTime
 
-// Stock is a view of how much one inventory holds. It is valid until the next.
+// stockFields is a plain inclusion, which costs mongod far less than any expression.
+var stockFields = including(fieldItems+"."+itemPrototype, fieldItems+"."+itemQuantity, fieldItems+"."+itemExpiry,
+	fieldBalances, lastChanged)
+
+// Stock is a view of how much one inventory held at a moment. It is valid until the next.
 type Stock struct {
 	Ref inventory.Ref
 	doc bson.Raw
-	now time.Time
+	at  time.Time
+	// past takes the place of a document that has changed since that moment.
+	past *AsOf
 }
 
-// Stacks yields the stored prototype id and the quantity of each item that has not expired.
+// Stacks yields the stored prototype id and the quantity of each item that had not expired.
 func (s Stock) Stacks() iter.Seq2[[]byte, int64] {
 	return func(yield func([]byte, int64) bool) {
+		if s.past != nil {
+			for _, item := range s.past.LiveItems() {
+				if !yield([]byte(item.PrototypeID), item.Quantity) {
+					return
+				}
+			}
+			return
+		}
 		var item Item
 		for _, stored := range elements(field(s.doc, fieldItems).Data) {
 			item.read(stored.Data, nil)
-			if (item.ExpiresAt.IsZero() || item.ExpiresAt.After(s.now)) && !yield(item.PrototypeID, item.Quantity) {
+			if (item.ExpiresAt.IsZero() || item.ExpiresAt.After(s.at)) && !yield(item.PrototypeID, item.Quantity) {
 				return
 			}
 		}
 	}
 }
 
-// Balances returns the balances that are not 0.
-func (s Stock) Balances() map[string]int64 { return decodeBalances(field(s.doc, fieldBalances)) }
+// Balances returns the balances that were not 0.
+func (s Stock) Balances() map[string]int64 {
+	if s.past != nil {
+		return s.past.Balances
+	}
+	return decodeBalances(field(s.doc, fieldBalances))
+}
 
-// ScanStock visits, in order, every container of a page of a job's players. With storedIDs, it
-// passes over those that have no item of such a prototype.
+// ScanStock visits, in order, every container of a page of a job's players, as it was at the job's AsOf. Both sides of
+// a move bear one time, so an item is seen in one place. With storedIDs, it may pass over those that had no such item.
 func (s *Store) ScanStock(ctx context.Context, job *Job, players, storedIDs []string, visit func(Stock)) error {
-	match := doc("_id", doc("$gt", players[0], "$lt", beyond(players[len(players)-1])))
+	var match bson.D
+	if storedIDs != nil {
+		match = doc("$or", bson.A{holdingAny(storedIDs), doc(lastChanged, doc("$gt", job.AsOf))})
+	}
+	return s.scanPage(ctx, job, players, match, stockFields, func(ref inventory.Ref, stored bson.Raw) (err error) {
+		stock := Stock{Ref: ref, doc: stored, at: job.AsOf}
+		later := func(entry []byte) bool { return moment(field(entry, entryTime)).After(job.AsOf) }
+		if slices.ContainsFunc(entriesIn(stored, fieldEntries), later) {
+			if stock.past, err = s.AsOf(ctx, ref, nil, job.AsOf); err != nil {
+				return err
+			}
+		}
+		visit(stock)
+		return nil
+	})
+}
+
+func holdingAny(storedIDs []string) bson.D {
+	return doc(fieldItems+"."+itemPrototype, doc("$in", storedIDs))
+}
+
+// InventoriesHolding lists the containers of a page of a job's players that now have an item of some prototypes.
+func (s *Store) InventoriesHolding(ctx context.Context, job *Job, players, storedIDs []string) ([]inventory.Ref, error) {
+	return s.listPage(ctx, job, players, holdingAny(storedIDs))
+}
+
+// InventoriesChanged lists the containers of a page of a job's players that have changed since the job's AsOf.
+func (s *Store) InventoriesChanged(ctx context.Context, job *Job, players []string) ([]inventory.Ref, error) {
+	return s.listPage(ctx, job, players, doc(lastChanged, doc("$gt", job.AsOf)))
+}
+
+func (s *Store) listPage(ctx context.Context, job *Job, players []string, match bson.D) ([]inventory.Ref, error) {
+	var refs []inventory.Ref
+	err := s.scanPage(ctx, job, players, match, including("_id"), func(ref inventory.Ref, _ bson.Raw) error {
+		refs = append(refs, ref)
+		return nil
+	})
+	return refs, err
+}
+
+func (s *Store) scanPage(ctx context.Context, job *Job, players []string, match, projection bson.D,
+	visit func(inventory.Ref, bson.Raw) error,
+) error {
+	page := doc("_id", doc("$gt", players[0], "$lt", beyond(players[len(players)-1])))
 	if job.Listed {
 		ranges := make(bson.A, len(players))
 		for i, id := range players {
 			ranges[i] = doc("_id", startingWith(id))
 		}
-		match = doc("$or", ranges)
+		page = doc("$or", ranges)
 	}
-	match = append(match, doc(fieldVacant, doc("$exists", false))...)
-	if storedIDs != nil {
-		match = append(match, doc(fieldItems+"."+itemPrototype, doc("$in", storedIDs))...)
-	}
+	match = doc("$and", bson.A{page, append(doc(fieldVacant, doc("$exists", false)), match...)})
 	return unavailableIfPassing(s.causally(ctx, scanTimeout, func(ctx context.Context) error {
-		cursor, err := s.inventories.Find(ctx, match, options.Find().SetProjection(stockFields).SetSort(doc("_id", 1)))
+		cursor, err := s.inventories.Find(ctx, match, options.Find().SetProjection(projection).SetSort(doc("_id", 1)))
 		if err != nil {
 			return err
 		}
 		defer cursor.Close(ctx) //nolint:errcheck // the server times out a cursor that is left open
-		for now := time.Now(); cursor.Next(ctx); {
+		for cursor.Next(ctx) {
 			ref := refOf(text(field(cursor.Current, "_id")))
-			if _, onPage := slices.BinarySearch(players, ref.Player); onPage {
-				visit(Stock{ref, cursor.Current, now})
+			if _, onPage := slices.BinarySearch(players, ref.Player); !onPage {
+				continue
+			}
+			if err := visit(ref, cursor.Current); err != nil {
+				return err
 			}
 		}
 		return cursor.Err()
 	}))
+}
+
+// AnyChangeSince reports whether one of an inventory's changes after a moment passes a test.
+// It returns RESYNC_REQUIRED if history no longer says.
+func (s *Store) AnyChangeSince(ctx context.Context, ref inventory.Ref, since time.Time,
+	test func(*inventory.Change) bool,
+) (bool, error) {
+	history, err := s.History(ctx, ref, HistoryQuery{Through: Newest})
+	if err != nil {
+		return false, err
+	}
+	for change, err := range history.Unbroken(ctx) {
+		if err != nil || !change.At.After(since) {
+			return false, err
+		}
+		if test(change) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 var contentsShape = newShape(including(fieldVersion, fieldItems, fieldBalances, fieldCounters, fieldExtraCapacity, fieldVacant))

@@ -21,6 +21,9 @@ type migration struct {
 var migrations = []migration{
 	{"remove players' reasons from other players' history", (*Store).stripForeignReasons},
 	{"remember what earlier catalogs had", (*Store).rememberEarlierCatalogs},
+	{"list the players whom each job has changed", (*Store).listChangedPlayers},
+	{"remove other players' ids from jobs' results", (*Store).stripResultMessages},
+	{"confirm the removals that stored jobs make", (*Store).confirmStoredRemovals},
 }
 
 const formatID = "format"

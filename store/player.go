@@ -18,6 +18,8 @@ const (
 	playerCreated    = "t"
 	playerAttributes = "a"
 	playerRevision   = "v"
+	// playerErasing makes the document a tombstone, and lists the containers to empty. See [Store.ErasePlayer].
+	playerErasing = "x"
 )
 
 // Player has the fields that were asked for.
@@ -36,6 +38,16 @@ type PlayerFields struct {
 
 var existence = newShape(doc("_id", 1))
 
+// playerExistence is for [isPlayer], and notErasing is the same test as a filter.
+var (
+	playerExistence = newShape(including(playerErasing))
+	notErasing      = doc(playerErasing, doc("$exists", false))
+)
+
+func isTombstone(stored bson.Raw) bool { return field(stored, playerErasing).Type != 0 }
+
+func isPlayer(stored bson.Raw) bool { return stored != nil && !isTombstone(stored) }
+
 func (f PlayerFields) shape() *shape {
 	paths := storedPaths(playerAttributes, f.Paths)
 	if f.AllAttributes {
@@ -45,13 +57,13 @@ func (f PlayerFields) shape() *shape {
 		paths = append(paths, playerCreated)
 	}
 	if len(paths) == 0 {
-		return existence
+		return playerExistence
 	}
-	return newShape(including(paths...))
+	return newShape(including(append(paths, playerErasing)...))
 }
 
 func decodePlayer(stored bson.Raw) *Player {
-	if stored == nil {
+	if !isPlayer(stored) {
 		return nil
 	}
 	return &Player{
@@ -77,7 +89,8 @@ func (s *Store) Player(ctx context.Context, id string, fields PlayerFields) (*Pl
 // Players returns, in order of id, up to limit players whose ids have the prefix and follow after.
 func (s *Store) Players(ctx context.Context, prefix, after string, limit int, fields PlayerFields) ([]*Player, error) {
 	beyondPrefix := prefix + strings.Repeat(string(utf8.MaxRune), inventory.MaxIDBytes/utf8.UTFMax+1)
-	found, err := s.findAll(ctx, s.players, doc("_id", doc("$gte", prefix, "$gt", after, "$lt", beyondPrefix)),
+	match := append(doc("_id", doc("$gte", prefix, "$gt", after, "$lt", beyondPrefix)), notErasing...)
+	found, err := s.findAll(ctx, s.players, match,
 		options.Find().SetProjection(fields.shape().projection).SetSort(doc("_id", 1)).
 			SetLimit(int64(limit)).SetBatchSize(int32(limit)))
 	players := make([]*Player, len(found))
@@ -87,7 +100,15 @@ func (s *Store) Players(ctx context.Context, prefix, after string, limit int, fi
 	return players, unavailableIfPassing(err)
 }
 
-// CreatePlayer adds a player, unless one with that id exists.
+// PlayerCount returns the number of players that MongoDB keeps with the collection, so that it reads none of them.
+func (s *Store) PlayerCount(ctx context.Context) (int64, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
+	count, err := s.players.EstimatedDocumentCount(ctx)
+	return count, unavailableIfPassing(err)
+}
+
+// CreatePlayer adds a player, unless one with that id exists. It first finishes any erasure of that id.
 func (s *Store) CreatePlayer(ctx context.Context, id string, attributes attr.Map) error {
 	if err := inventory.CheckID("the player id", id); err != nil {
 		return err
@@ -95,10 +116,22 @@ func (s *Store) CreatePlayer(ctx context.Context, id string, attributes attr.Map
 	if err := attr.Check(attributes); err != nil {
 		return err
 	}
-	return s.runOn(ctx, s.players, func(ctx context.Context) error {
-		_, err := s.players.InsertOne(ctx, encodePlayer(&Player{id, time.Now(), attributes}))
-		return ignoreDuplicates(err)
-	})
+	for {
+		erasing := false
+		err := s.runOn(ctx, s.players, func(ctx context.Context) error {
+			// This matches a player and changes nothing, or inserts one. A tombstone gives a duplicate key.
+			_, err := s.players.UpdateOne(ctx, append(doc("_id", id), notErasing...),
+				doc("$setOnInsert", encodePlayer(&Player{id, time.Now(), attributes})), options.UpdateOne().SetUpsert(true))
+			erasing = err != nil
+			return ignoreDuplicates(err)
+		})
+		if err != nil || !erasing {
+			return err
+		}
+		if err := s.finishErasure(ctx, id); err != nil {
+			return err
+		}
+	}
 }
 
 // UpdatePlayer edits a player's attributes. It returns PLAYER_NOT_FOUND if there is no such player.
@@ -115,7 +148,7 @@ func (s *Store) UpdatePlayer(ctx context.Context, id string, edits []attr.Edit) 
 	})
 }
 
-var wholePlayer = newShape(doc(playerAttributes, 1, playerRevision, 1, playerCreated, 1))
+var wholePlayer = newShape(including(playerAttributes, playerRevision, playerCreated, playerErasing))
 
 // tryUpdatePlayer reads first because the size limit is on the result.
 func (s *Store) tryUpdatePlayer(ctx context.Context, id string, edits []attr.Edit) (done bool, err error) {
@@ -139,6 +172,6 @@ func (s *Store) tryUpdatePlayer(ctx context.Context, id string, edits []attr.Edi
 	m.edit(playerAttributes, attr.Diff(player.Attributes, edited))
 	m.set(playerRevision, revision+1)
 	guard := doc("_id", id, playerCreated, player.CreatedAt, playerRevision, doc("$not", doc("$gt", revision)))
-	result, err := s.players.UpdateOne(ctx, guard, m.document())
+	result, err := s.players.UpdateOne(ctx, append(guard, notErasing...), m.document())
 	return err == nil && result.MatchedCount == 1, err
 }

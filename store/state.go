@@ -217,10 +217,10 @@ func (s *Store) readPlayers(records []*record) error {
 	if lookups == nil {
 		return nil
 	}
-	players, err := s.fetch(s.lifetime, s.players, existence, lookups)
+	players, err := s.fetch(s.lifetime, s.players, playerExistence, lookups)
 	for i, player := range players {
 		for _, r := range asking[lookups[i].id] {
-			r.before.Unknown = player == nil
+			r.before.Unknown = !isPlayer(player)
 		}
 	}
 	return err

@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -25,11 +24,12 @@ type jobCommands struct {
 	List    jobListCommand    `cmd:"" help:"List jobs, newest first."`
 	Show    jobShowCommand    `cmd:"" help:"Print a job and its results."`
 	Cancel  jobCancelCommand  `cmd:"" help:"Stop a job. What it has done stays done."`
+	Resume  jobResumeCommand  `cmd:"" help:"Carry on with a failed or cancelled job. No one is changed twice."`
 }
 
-func (jobCommands) Help() string { return jobHelp + "satchel job census --catalog ./catalog" }
+func (jobCommands) Help() string { return jobHelp + "satchel job census" }
 
-const jobHelp = `Give the server's --catalog and database flags. The command waits for the job, and does
+const jobHelp = `Give the server's database flags. The command waits for the job, and does
 the work itself unless a server takes it up.
 
 Examples:
@@ -47,33 +47,33 @@ func (f *audienceFlags) ids() ([]string, error) {
 	if f.PlayersFile == nil {
 		return f.Player, nil
 	}
-	saved, err := os.ReadFile(*f.PlayersFile)
+	text, err := readText(*f.PlayersFile)
+	lines := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
+	return append(append([]string{}, f.Player...), lines...), err
+}
+
+// readText reads a file in UTF-8, or in UTF-16 as PowerShell saves it.
+func readText(path string) ([]byte, error) {
+	saved, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
 	decoded, err := table.Decode(bytes.NewReader(saved), "")
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", *f.PlayersFile, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	text, err := io.ReadAll(decoded)
-	lines := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
-	return append(append([]string{}, f.Player...), lines...), err
+	return io.ReadAll(decoded)
 }
 
-// startFlags are those of every command that starts a job.
-type startFlags struct {
-	Key    *string       `placeholder:"KEY" help:"An idempotency key: the same command again follows the first job, and starts no other."`
+// followFlags are those of every command that sets a job going.
+type followFlags struct {
 	Detach bool          `help:"Print the job's id and leave the work to a server."`
 	Data   databaseFlags `embed:""`
 }
 
-func (f *startFlags) start(ctx context.Context, c console, order jobs.Order, audience audienceFlags) (err error) {
-	order.Actor, order.IdempotencyKey = commandActor, f.Key
-	if order.PlayerIDs, err = audience.ids(); err != nil {
-		return err
-	}
+func (f *followFlags) follow(ctx context.Context, c console, begin func(*backend) (*store.Job, error)) error {
 	return f.Data.existing().ruled().with(ctx, c, func(b *backend) error {
-		job, err := jobs.Start(ctx, b.Store, b.Current(), order)
+		job, err := begin(b)
 		if err != nil {
 			return err
 		}
@@ -86,6 +86,22 @@ func (f *startFlags) start(ctx context.Context, c console, order jobs.Order, aud
 			return nil
 		}
 		return followJob(ctx, c, b, job)
+	})
+}
+
+// startFlags are those of every command that starts a job.
+type startFlags struct {
+	Key    *string     `placeholder:"KEY" help:"An idempotency key: the same command again follows the first job, and starts no other."`
+	Follow followFlags `embed:""`
+}
+
+func (f *startFlags) start(ctx context.Context, c console, order jobs.Order, audience audienceFlags) (err error) {
+	order.Actor, order.IdempotencyKey = commandActor, f.Key
+	if order.PlayerIDs, err = audience.ids(); err != nil {
+		return err
+	}
+	return f.Follow.follow(ctx, c, func(b *backend) (*store.Job, error) {
+		return jobs.Start(ctx, b.Store, b.Current(), order)
 	})
 }
 
@@ -107,7 +123,7 @@ func followJob(ctx context.Context, c console, b *backend, job *store.Job) error
 			case <-ctx.Done():
 				return fmt.Errorf("the job is not cancelled: a server carries it on, as does satchel job show --wait %s", id)
 			}
-			latest, err := findJob(ctx, b.Store, id)
+			latest, err := b.ExistingJob(ctx, id)
 			if err == nil {
 				add(int(latest.Processed - job.Processed))
 				job = latest
@@ -121,38 +137,11 @@ func followJob(ctx context.Context, c console, b *backend, job *store.Job) error
 	case err != nil:
 		return err
 	case job.Status != store.JobDone:
-		return errors.New("the job ended before it reached every player")
+		return fmt.Errorf("the job ended before it reached every player; satchel job resume %s carries on", id)
 	case job.Failed > 0:
 		return fmt.Errorf("%d of the players could not be served", job.Failed)
 	}
 	return nil
-}
-
-type jobApplyCommand struct {
-	Operations string        `arg:"" help:"A JSON list of operations, as for the API's apply, or @FILE."`
-	Reason     string        `required:"" help:"Goes into each player's history."`
-	Container  string        `default:"bag" help:"The container to change."`
-	Audience   audienceFlags `embed:""`
-	Start      startFlags    `embed:""`
-}
-
-func (*jobApplyCommand) Help() string {
-	return jobHelp + `satchel job apply '[{"adjustBalance": {"currency": "gems", "amount": 50}}]' --reason "Outage" --demo
-    satchel job apply @wipe.json --reason "Season 4" --key season-4 --catalog ./catalog`
-}
-
-func (a *jobApplyCommand) Run(ctx context.Context, c console) (err error) {
-	text := []byte(a.Operations)
-	if path, isFile := strings.CutPrefix(a.Operations, "@"); isFile {
-		if text, err = os.ReadFile(path); err != nil {
-			return err
-		}
-	}
-	operations, err := jobs.ParseOperations(text)
-	if err != nil {
-		return err
-	}
-	return a.Start.start(ctx, c, jobs.Apply(operations, a.Container, a.Reason), a.Audience)
 }
 
 type jobReplaceCommand struct {
@@ -187,8 +176,19 @@ type jobCensusCommand struct {
 	Start startFlags `embed:""`
 }
 
-func (*jobCensusCommand) Help() string { return jobHelp + "satchel job census --catalog ./catalog" }
+func (*jobCensusCommand) Help() string { return jobHelp + "satchel job census" }
 
 func (s *jobCensusCommand) Run(ctx context.Context, c console) error {
 	return s.Start.start(ctx, c, jobs.Census(), audienceFlags{})
+}
+
+type jobResumeCommand struct {
+	ID     string      `arg:"" help:"The job's id."`
+	Follow followFlags `embed:""`
+}
+
+func (*jobResumeCommand) Help() string { return jobHelp + "satchel job resume 3f9c0a7d51e2b8406c1d" }
+
+func (r *jobResumeCommand) Run(ctx context.Context, c console) error {
+	return r.Follow.follow(ctx, c, func(b *backend) (*store.Job, error) { return b.ResumeJob(ctx, r.ID) })
 }

@@ -1,22 +1,14 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"text/tabwriter"
 	"time"
 
+	"satchel/internal/jobs"
 	"satchel/store"
 )
-
-func findJob(ctx context.Context, db *store.Store, id string) (*store.Job, error) {
-	job, err := db.Job(ctx, id)
-	if job == nil {
-		return nil, cmp.Or(err, store.ErrNoJob(id))
-	}
-	return job, nil
-}
 
 type jobListCommand struct {
 	Limit uint16        `default:"20" help:"How many to list, or 0 for all."`
@@ -42,19 +34,20 @@ func (l *jobListCommand) Run(ctx context.Context, c console) error {
 }
 
 type jobShowCommand struct {
-	ID   string        `arg:"" help:"The job's id."`
-	Wait bool          `help:"Wait until it finishes, doing the work unless a server does."`
-	Data databaseFlags `embed:""`
+	ID      string        `arg:"" help:"The job's id."`
+	Wait    bool          `xor:"what" help:"Wait until it finishes, doing the work unless a server does."`
+	Changed bool          `xor:"what" help:"Print only the players that it has changed, one id to a line."`
+	Data    databaseFlags `embed:""`
 }
 
 func (*jobShowCommand) Help() string {
-	return example("job show 3f9c0a7d51e2b8406c1d --wait --catalog ./catalog")
+	return example("job show 3f9c0a7d51e2b8406c1d --wait")
 }
 
 func (s *jobShowCommand) Run(ctx context.Context, c console) error {
 	if s.Wait {
 		return s.Data.existing().ruled().with(ctx, c, func(b *backend) error {
-			job, err := findJob(ctx, b.Store, s.ID)
+			job, err := b.ExistingJob(ctx, s.ID)
 			if err != nil {
 				return err
 			}
@@ -62,12 +55,29 @@ func (s *jobShowCommand) Run(ctx context.Context, c console) error {
 		})
 	}
 	return s.Data.existing().withWhole(ctx, c, func(db *store.Store) error {
-		job, err := findJob(ctx, db, s.ID)
+		job, err := db.ExistingJob(ctx, s.ID)
 		if err != nil {
 			return err
 		}
+		if s.Changed {
+			return printChangedPlayers(ctx, c, db, job)
+		}
 		return printJob(ctx, c, db, job)
 	})
+}
+
+const resultsPerRead = 1000
+
+func printChangedPlayers(ctx context.Context, c console, db *store.Store, job *store.Job) error {
+	for after := ""; ; {
+		players, err := db.ChangedPlayers(ctx, job.ID, after, resultsPerRead)
+		if len(players) == 0 {
+			return err
+		}
+		for _, after = range players {
+			c.printf("%s\n", after)
+		}
+	}
 }
 
 type jobCancelCommand struct {
@@ -81,7 +91,7 @@ func (*jobCancelCommand) Help() string {
 
 func (s *jobCancelCommand) Run(ctx context.Context, c console) error {
 	return s.Data.existing().withWhole(ctx, c, func(db *store.Store) error {
-		job, err := db.CancelJob(ctx, s.ID)
+		job, err := jobs.Cancel(ctx, db, c.log, s.ID)
 		if err == nil {
 			printJobSummary(c, job)
 		}
@@ -105,7 +115,6 @@ func printJobSummary(c console, job *store.Job) {
 
 // printJob follows the summary with results, separated by tabs, which no id can contain.
 func printJob(ctx context.Context, c console, db *store.Store, job *store.Job) error {
-	const resultsPerRead = 1000
 	printJobSummary(c, job)
 	if job.Kind == store.CensusJob && job.Status == store.JobDone {
 		return printCensus(ctx, c, db, job.Census)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -34,16 +35,22 @@ func (e *playerExportCommand) Run(ctx context.Context, c console) error {
 
 type playerEraseCommand struct {
 	ID   string        `arg:"" help:"The player's id."`
+	Key  *string       `placeholder:"KEY" help:"An idempotency key: a repeat spares a player who has been created again (default: a new one)."`
 	Data databaseFlags `embed:""`
 }
 
 func (*playerEraseCommand) Help() string {
-	return "After an error, run it again.\n\n" + example("player erase ann --catalog ./catalog")
+	return "After an error, run it again with the --key that it printed.\n\n" + example("player erase ann")
 }
 
 func (e *playerEraseCommand) Run(ctx context.Context, c console) error {
 	return e.Data.existing().ruled().with(ctx, c, func(b *backend) error {
-		existed, err := b.ErasePlayer(ctx, e.ID, b.Current())
+		if e.Key == nil {
+			e.Key = new(rand.Text())
+			// It is printed first, since the command may be killed.
+			_, _ = fmt.Fprintf(c.err, "If this is cut short, run it again with --key %s\n", *e.Key)
+		}
+		existed, err := b.ErasePlayer(ctx, e.ID, e.Key, b.Current())
 		if err == nil && !existed {
 			return fmt.Errorf("there is no player %q in %s", e.ID, e.Data.location())
 		}

@@ -114,7 +114,7 @@ func (c *census) count(stock store.Stock) {
 	}
 }
 
-func (c *census) finish(ctx context.Context) error { return c.save(ctx) }
+func (c *census) finish(ctx context.Context) (bool, error) { return false, c.save(ctx) }
 
 func (c *census) save(ctx context.Context) error {
 	whole := store.Census{Players: c.job.Processed, Inventories: c.inventories}

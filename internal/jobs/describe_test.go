@@ -10,7 +10,7 @@ func TestDescriptionsNameItemsAndAmounts(t *testing.T) {
 		`{"removeItem": {"prototypeId": "key", "quantity": 2}}, {"adjustCapacity": {"slots": 10}}`: "Remove 2 key, change capacity by +10 in bag",
 		`{"claimMail": {}},` + take + "," + take + "," + take + "," + take + "," + take:            "Apply claimMail, take 5 gems, take 5 gems, take 5 gems and 2 more in bag",
 	} {
-		operations, err := ParseOperations([]byte("[" + text + "]"))
+		operations, err := decodeOperations("[" + text + "]")
 		if err != nil {
 			t.Fatal(err)
 		}

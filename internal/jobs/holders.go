@@ -21,7 +21,7 @@ type holderSearch struct{ claimed }
 
 func (holderSearch) pageSize() int { return scanPage }
 
-func (holderSearch) finish(context.Context) error { return nil }
+func (holderSearch) finish(context.Context) (bool, error) { return false, nil }
 
 func (h holderSearch) page(ctx context.Context, players []string) error {
 	var results []store.JobResult
@@ -42,5 +42,6 @@ func (h holderSearch) page(ctx context.Context, players []string) error {
 	if err != nil {
 		return err
 	}
-	return h.report(ctx, players, results, len(holders), 0)
+	h.pass(players)
+	return h.report(ctx, store.JobReport{Results: results}, len(holders), 0)
 }

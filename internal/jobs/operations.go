@@ -2,11 +2,8 @@ package jobs
 
 import (
 	"bytes"
-	"cmp"
 	stdjson "encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -19,15 +16,15 @@ import (
 	"satchel/store"
 )
 
-// blankOperation returns the API's operation of some name, with the schema's defaults, or nil.
+// blankOperation returns the operation of some name, or nil.
 func blankOperation(name string) inventory.Operation {
 	for _, blank := range []inventory.Operation{
-		&inventory.Require{}, &inventory.GrantItem{Quantity: 1}, &inventory.RemoveItem{}, &inventory.UpdateItem{},
+		&inventory.Require{}, &inventory.GrantItem{}, &inventory.RemoveItem{}, &inventory.UpdateItem{},
 		&inventory.RemoveItems{}, &inventory.ReplacePrototype{}, &inventory.AdjustBalance{}, &inventory.SetBalance{},
-		&inventory.ReclaimBalance{}, &inventory.BuyItem{Quantity: 1}, &inventory.SellItem{}, &inventory.Craft{Times: 1},
-		&inventory.OpenItem{Quantity: 1}, &inventory.SplitStack{}, &inventory.MergeStacks{}, &inventory.Equip{},
-		&inventory.Unequip{}, &inventory.AdjustCapacity{}, &inventory.MoveItem{}, &inventory.Transfer{ToContainer: "bag"},
-		&inventory.ClaimMail{}, &inventory.OfferTrade{ToContainer: "bag"}, &inventory.AcceptTrade{},
+		&inventory.ReclaimBalance{}, &inventory.BuyItem{}, &inventory.SellItem{}, &inventory.Craft{},
+		&inventory.OpenItem{}, &inventory.SplitStack{}, &inventory.MergeStacks{}, &inventory.Equip{},
+		&inventory.Unequip{}, &inventory.AdjustCapacity{}, &inventory.MoveItem{}, &inventory.Transfer{},
+		&inventory.ClaimMail{}, &inventory.OfferTrade{}, &inventory.AcceptTrade{},
 		&inventory.DeclineTrade{}, &inventory.CancelTrade{},
 	} {
 		if blank.Name() == name {
@@ -56,44 +53,26 @@ var exactNumbers = json.WithUnmarshalers(json.UnmarshalFunc(func(text []byte, va
 	return err
 }))
 
-// ParseOperations reads a JSON list of operations, written as for the API's apply.
-func ParseOperations(text []byte) ([]inventory.Operation, error) {
+// decodeOperations reads what encodeOperations wrote.
+func decodeOperations(stored string) ([]inventory.Operation, error) {
 	var named []map[string]jsontext.Value
-	if err := json.Unmarshal(text, &named); err != nil {
-		return nil, fault.Invalid(`operations are a JSON list such as [{"grantItem": {"prototypeId": "potion"}}]: %v`, err)
+	if err := json.Unmarshal([]byte(stored), &named); err != nil {
+		return nil, fmt.Errorf("read a job's operations: %w", err)
 	}
-	operations := make([]inventory.Operation, len(named))
-	for i, fields := range named {
-		if len(fields) != 1 {
-			return nil, fault.AtOperation(fault.Invalid("an operation has exactly one field, and this one has %d", len(fields)), i)
-		}
-		for name, input := range fields {
-			if operations[i] = blankOperation(name); operations[i] == nil {
-				return nil, fault.AtOperation(fault.Invalid("there is no operation %.60q", name), i)
+	var operations []inventory.Operation
+	for _, one := range named {
+		for name, input := range one {
+			operation := blankOperation(name)
+			if operation == nil {
+				return nil, fault.Invalid("this Satchel is too old for a job with the operation %s", name)
 			}
-			if err := fill(operations[i], input); err != nil {
-				return nil, fault.AtOperation(fault.Invalid("%s: %v", name, err), i)
+			if err := json.Unmarshal(input, operation, exactNumbers, json.RejectUnknownMembers(true)); err != nil {
+				return nil, fmt.Errorf("read a job's %s: %w", name, err)
 			}
+			operations = append(operations, operation)
 		}
 	}
 	return operations, nil
-}
-
-// fill reads an operation's input. As in the API, a field that is always stored and has no default must be given:
-// a setBalance without its amount would otherwise empty every purse.
-func fill(blank inventory.Operation, input jsontext.Value) error {
-	var defaults, given map[string]any
-	stored, _ := stdjson.Marshal(blank) // A blank holds only constants.
-	err := cmp.Or(json.Unmarshal(input, blank, exactNumbers, json.RejectUnknownMembers(true)), json.Unmarshal(stored, &defaults), json.Unmarshal(input, &given))
-	if err != nil {
-		return err
-	}
-	for _, name := range slices.Sorted(maps.Keys(defaults)) {
-		if value := defaults[name]; given[name] == nil && (value == nil || value == "" || value == 0.0) {
-			return fmt.Errorf("%s is required", name)
-		}
-	}
-	return nil
 }
 
 // requestFor is a job's change to one inventory. Its key makes a repeat harmless.

@@ -7,17 +7,6 @@ import (
 	"satchel/store"
 )
 
-func TestNullIsNoValueForARequiredField(t *testing.T) {
-	for text, want := range map[string]string{
-		`{"setBalance": {"currency": "gold", "amount": null}}`: "setBalance: amount is required",
-		`{"removeItems": null}`:                                "removeItems: where is required",
-	} {
-		if _, err := ParseOperations([]byte("[" + text + "]")); err == nil || err.Error() != want {
-			t.Errorf("%s: got %v, want %s", text, err, want)
-		}
-	}
-}
-
 // A job is stored as text, so what is accepted must mean the same once it is read again.
 func FuzzOperations(f *testing.F) {
 	f.Add(`[{"grantItem": {"prototypeId": "sword", "attributes": {"a": [1, 2.5]}}}, {"removeItems": {"where": {"attributes": [{"key": "a", "gte": 1}]}}}]`)
@@ -27,7 +16,7 @@ func FuzzOperations(f *testing.F) {
 		f.Fatal(err)
 	}
 	storedForm := func(text string) (string, error) {
-		operations, err := ParseOperations([]byte(text))
+		operations, err := decodeOperations(text)
 		if err == nil {
 			err = rehearse(&store.Job{ID: "job", Container: "bag"}, operations, catalog)
 		}

@@ -1,8 +1,8 @@
 // Package jobs runs work over many players.
 //
 // A runner leases a job, goes through its players a page at a time in order of id, and checkpoints
-// as it goes. After any trouble the job is claimed afresh and the page in hand is done again, which
-// is harmless because every change bears the job's idempotency key.
+// as it goes. It notes which inventories it is about to change. After any trouble the job is claimed
+// afresh, and the job's idempotency key shows which of those were changed (settle.go).
 package jobs
 
 import (
@@ -24,6 +24,9 @@ const (
 	// maxSetbacks is how often in a row a job may meet an error that is not UNAVAILABLE.
 	// It allows for a server whose catalog is a moment behind.
 	maxSetbacks = 10
+	// commitGrace lets the changes that were under way at a job's moment commit before the job looks for them.
+	commitGrace   = time.Second
+	sweepInterval = time.Minute
 )
 
 // Runner works on one job at a time. Any number of them can share a database.
@@ -47,8 +50,8 @@ type task interface {
 	pageSize() (players int)
 	// page deals with some players. It may checkpoint.
 	page(ctx context.Context, players []string) error
-	// finish follows the last page.
-	finish(ctx context.Context) error
+	// finish follows the last page, and reports whether there is another round of pages to do.
+	finish(ctx context.Context) (again bool, err error)
 }
 
 // claimed is a job under this runner's lease.
@@ -57,8 +60,17 @@ type claimed struct {
 	job *store.Job
 }
 
-// Run takes up waiting jobs until ctx ends.
+// Run takes up waiting jobs, and sweeps up behind erasures, until ctx ends.
 func Run(ctx context.Context, db *store.Store, catalogs livecatalog.Source, log *slog.Logger) {
+	var sweeping sync.WaitGroup
+	defer sweeping.Wait()
+	sweeping.Go(func() {
+		for sleep(ctx, sweepInterval) {
+			if err := db.SweepErased(ctx); err != nil && fault.CodeOf(err) != fault.Unavailable {
+				log.Warn("could not sweep up behind an erasure", "error", err)
+			}
+		}
+	})
 	(&Runner{Store: db, Catalogs: catalogs, Log: log}).Run(ctx)
 }
 
@@ -104,12 +116,12 @@ func (c claimed) hold(ctx context.Context) error {
 	err := c.work(leased)
 	switch {
 	case err == nil:
-		err = c.Store.FinishJob(leased, c.job, "")
+		err = c.Store.FinishJob(leased, c.job)
 	case leased.Err() != nil || errors.Is(err, store.ErrJobLost):
 		err = nil
 	case c.hopeless(err):
 		c.Log.Error("a job failed", "job", c.job.ID, "error", err)
-		err = c.Store.FinishJob(leased, c.job, shown(err))
+		err = c.fail(leased, shown(err))
 	}
 	stop()
 	renewing.Wait()
@@ -122,6 +134,15 @@ func (c claimed) hold(ctx context.Context) error {
 	return err
 }
 
+// fail counts the page in hand and ends the job. If that page can never be counted, it is left for a resume.
+func (c claimed) fail(ctx context.Context, problem string) error {
+	if err := c.settle(ctx); fault.CodeOf(err) == fault.Unavailable {
+		return err
+	}
+	c.job.Problem = &problem
+	return c.Store.FinishJob(ctx, c.job)
+}
+
 // hopeless counts a setback, and reports whether trying again is of no use.
 func (c claimed) hopeless(err error) bool {
 	if fault.CodeOf(err) == fault.Unavailable {
@@ -131,7 +152,7 @@ func (c claimed) hopeless(err error) bool {
 		c.stuckAt, c.setbacks = here, 0
 	}
 	c.setbacks++
-	return c.setbacks >= maxSetbacks || errors.Is(err, errStalled)
+	return c.setbacks >= maxSetbacks || errors.Is(err, errKeepsMoving)
 }
 
 // shown is what a client may read of an error.
@@ -143,18 +164,31 @@ func shown(err error) string {
 }
 
 func (c claimed) work(ctx context.Context) error {
-	work, err := c.task(ctx)
-	if err != nil {
+	if err := c.settle(ctx); err != nil || c.job.Stopping {
 		return err
+	}
+	work, err := c.task(ctx)
+	for again := true; again && err == nil; {
+		if err = c.round(ctx, work); err == nil {
+			again, err = work.finish(ctx)
+		}
+	}
+	return err
+}
+
+// round deals with the players that follow the checkpoint.
+func (c claimed) round(ctx context.Context, work task) error {
+	if c.job.Kind != store.ApplyJob && c.job.AsOf.IsZero() {
+		c.job.AsOf = time.Now().Truncate(time.Millisecond)
+		if !sleep(ctx, commitGrace) {
+			return ctx.Err()
+		}
 	}
 	for {
 		began := time.Now()
 		players, err := c.Store.NextJobPlayers(ctx, c.job, work.pageSize())
-		if err != nil {
+		if err != nil || len(players) == 0 {
 			return err
-		}
-		if len(players) == 0 {
-			return work.finish(ctx)
 		}
 		if err := work.page(ctx, players); err != nil {
 			return err
@@ -169,8 +203,12 @@ func (c claimed) work(ctx context.Context) error {
 
 func (c claimed) task(ctx context.Context) (task, error) {
 	switch c.job.Kind {
-	case store.ApplyJob, store.ReplaceJob:
-		return newChanger(c)
+	case store.ApplyJob:
+		operations, err := decodeOperations(c.job.Operations)
+		return changer{c, operations}, err
+	case store.ReplaceJob:
+		operations, err := decodeOperations(c.job.Operations)
+		return replacer{changer{c, operations}}, err
 	case store.HoldersJob:
 		return holderSearch{c}, nil
 	case store.CensusJob:
@@ -185,13 +223,13 @@ func (c claimed) pass(players []string) {
 	c.job.Processed += int64(len(players))
 }
 
-// report saves a page's results, and then the checkpoint beyond it.
-func (c claimed) report(ctx context.Context, players []string, results []store.JobResult, changed, failed int) error {
-	if err := c.Store.SaveJobResults(ctx, c.job, players[len(players)-1], results); err != nil {
-		return err
-	}
-	c.pass(players)
+// report adds to the job's counts and lists, and checkpoints.
+func (c claimed) report(ctx context.Context, report store.JobReport, changed, failed int) error {
 	c.job.Changed += int64(changed)
 	c.job.Failed += int64(failed)
+	c.job.InHand = nil
+	if report.Changed != nil || report.Results != nil {
+		c.job.Unsaved = &report
+	}
 	return c.Store.CheckpointJob(ctx, c.job)
 }

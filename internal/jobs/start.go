@@ -75,8 +75,8 @@ func Start(ctx context.Context, db *store.Store, catalog *prototypes.Catalog, or
 	job.Fingerprint = digest(job.Kind, job.Container, job.PrototypeID, operations, players)
 	job.ID = digest(rand.Text())
 	if key := order.IdempotencyKey; key != nil {
-		if *key == "" || len(*key) > inventory.MaxKeyBytes {
-			return nil, fault.Invalid("the idempotencyKey must be from 1 to %d bytes long", inventory.MaxKeyBytes)
+		if err := store.CheckKey(*key); err != nil {
+			return nil, err
 		}
 		job.ID = digest(*key)
 	}
@@ -126,7 +126,7 @@ func checkJob(job *store.Job, catalog *prototypes.Catalog) error {
 	case len(job.Operations) > MaxOperationsBytes:
 		return fault.Limit("a job's operations take at most %d bytes as JSON", MaxOperationsBytes)
 	}
-	operations, err := ParseOperations([]byte(job.Operations))
+	operations, err := decodeOperations(job.Operations)
 	if err != nil {
 		return err
 	}

@@ -40,9 +40,12 @@ func (w *world) mentions(db *mongo.Database, text string) map[string]bson.Raw {
 	return found
 }
 
-// remains lists the documents that name the victim, other than inventories of nothing but numbers.
+// remains lists the documents that name the victim, other than inventories of nothing but numbers,
+// and the reminder that [world.sweepLater] uses up.
 func (w *world) remains(db *mongo.Database) (left []string) {
-	for place, document := range w.mentions(db, victim) {
+	found := w.mentions(db, victim)
+	delete(found, "sweeps "+victim)
+	for place, document := range found {
 		values, err := document.Values()
 		w.must(err)
 		if !strings.HasPrefix(place, "inventories "+victim+"/") || slices.ContainsFunc(values[1:], func(value bson.RawValue) bool {
@@ -82,19 +85,24 @@ func TestErasureLeavesOnlyEmptyInventories(t *testing.T) {
 	w.must(err)
 	job, err := w.server.Store.ClaimJob(t.Context(), "search", time.Hour)
 	w.must(err)
-	w.must(w.server.Store.SaveJobResults(t.Context(), job, victim, []store.JobResult{{PlayerID: victim, Container: "bag"}}))
+	job.After = victim
+	job.Unsaved = &store.JobReport{Changed: []string{victim}, Results: []store.JobResult{{PlayerID: victim, Container: "bag"}}}
+	w.must(w.server.Store.CheckpointJob(t.Context(), job))
 	collections := map[string]bool{}
 	for _, place := range w.remains(db) {
 		collections[strings.Fields(place)[0]] = true
 	}
 	equal(t, "where the player is", collections, map[string]bool{
 		"players": true, "inventories": true, "history": true, "idempotency": true, "trades": true, "jobs": true, "jobResults": true,
+		"jobChanges": true,
 	})
 
 	// The bank has left the catalog, and must be erased all the same.
 	w.server.SetCatalog(apitest.Files{"items.csv": catalog["items.csv"]})
 	w.erase(victim)
 	equal(t, "what is left", w.remains(db), nil)
+	w.sweepLater(db)
+	equal(t, "the reminder", w.mentions(db, victim)["sweeps "+victim], nil)
 	w.read(victim, "version").Is(`{"i": null}`)
 	w.try(victim, `{grantItem: {prototypeId: "sword"}}`).Refused(fault.PlayerNotFound, victim)
 	w.do(erasure, victim).Is(`{"erasePlayer": false}`)
@@ -234,8 +242,14 @@ func TestDelayedErasureSparesThePlayerCreatedAfterIt(t *testing.T) {
 			before := w.mentions(db, victim)
 			hold.Release()
 			hold.WaitAnswered()
-			equal(t, "the first answer", answer().Code(), fault.Unavailable)
-			equal(t, "what the new player has", w.mentions(db, victim), before)
+			if c.cut {
+				equal(t, "the first answer", answer().Code(), fault.Unavailable)
+			} else {
+				answer().Is(`{"erasePlayer": true}`)
+			}
+			after := w.mentions(db, victim)
+			after["sweeps "+victim] = before["sweeps "+victim]
+			equal(t, "what the new player has", after, before)
 		})
 	}
 }

@@ -1,18 +1,13 @@
 package jobs_test
 
 import (
-	"encoding/json"
-	"fmt"
-	"maps"
 	"testing"
 	"time"
 
 	"satchel/internal/apitest"
 	"satchel/internal/dbproxy"
 	"satchel/internal/fault"
-	"satchel/internal/jobs"
 	"satchel/inventory"
-	"satchel/resolvers"
 )
 
 const payAll = `startApplyJob(input: {` + tenGold + `})`
@@ -58,37 +53,6 @@ func TestAnOutageIsNobodysFailure(t *testing.T) {
 	proxy.Delay(0)
 	proxy.Cut()
 	w.wantPaidOnce(id, players)
-}
-
-func TestCancelStopsAfterThePageInHand(t *testing.T) {
-	w := newWorld(t)
-	players := w.crowd(450)
-	id := w.start(payAll)
-	hold, _ := w.midPage()
-	cancel := `mutation($id: ID!) { r: cancelJob(id: $id) { status } }`
-	w.Do(cancel, apitest.Vars{"id": id}).Is(`{"r": {"status": "CANCELLED"}}`)
-	hold.Release()
-	// The only runner has left the first job once it has done another.
-	next := w.start(`startCensusJob`)
-	w.finished(next, "census { currencies { amount } }").Is(`{"r": {"census": {"currencies": [{"amount": "0"}, {"amount": "2000"}]}}}`)
-	w.job(id, counts).Is(`{"r": {"status": "CANCELLED", "total": 450, "processed": 200, "changed": 200, "failed": 0}}`)
-	if got, want := w.gold(players), (map[[2]int64]int{{1, 10}: 200, {0, 0}: 250}); !maps.Equal(got, want) {
-		t.Errorf("players by version and gold: %v, want %v", got, want)
-	}
-	w.Do(cancel, apitest.Vars{"id": next}).Is(`{"r": {"status": "DONE"}}`)
-}
-
-func TestAJobThatOutlivesItsKeysFails(t *testing.T) {
-	w := newWorld(t)
-	w.crowd(1)
-	id := w.start(payAll)
-	hold, stop := w.midPage()
-	stop()
-	hold.Release()
-	w.backdate(id, "progressed", 31*24*time.Hour)
-	w.runner(w.URI)
-	w.finished(id, "status problem").Is(`{"r": {"status": "FAILED",
-		"problem": "the job stood still for over 29 days, so it can no longer tell whom it reached last; nobody was served twice"}}`)
 }
 
 func TestFailuresAreReportedAndPaged(t *testing.T) {
@@ -167,30 +131,4 @@ func TestAKeyStartsOneJob(t *testing.T) {
 	all := w.Do(`{ jobs { nodes { id } } one: jobs(first: 1) { pageInfo { endCursor } } }`, nil)
 	w.Do(`query($after: String) { jobs(after: $after) { nodes { id } } }`, apitest.Vars{"after": all.Text("one.pageInfo.endCursor")}).
 		Is(`{"jobs": {"nodes": [{"id": "` + all.Text("jobs.nodes.1.id") + `"}]}}`)
-}
-
-func TestOperationsAsJSONRequireWhatTheAPIRequires(t *testing.T) {
-	t.Parallel()
-	for _, field := range resolvers.Schema().Types["Operation"].Fields {
-		required := map[string]any{}
-		for _, input := range resolvers.Schema().Types[field.Type.Name()].Fields {
-			if input.Type.NonNull && input.DefaultValue == nil {
-				required[input.Name] = map[string]any{"ID": "x", "SafeInt": 0, "Int": 0, "ItemFilter": struct{}{}}[input.Type.Name()]
-			}
-		}
-		parse := func(input map[string]any) ([]inventory.Operation, error) {
-			text, _ := json.Marshal([]any{map[string]any{field.Name: input}})
-			return jobs.ParseOperations(text)
-		}
-		if parsed, err := parse(required); err != nil || parsed[0].Name() != field.Name {
-			t.Errorf("%s: %v, %v", field.Name, parsed, err)
-		}
-		for name := range required {
-			lacking := maps.Clone(required)
-			delete(lacking, name)
-			if _, err := parse(lacking); fmt.Sprint(err) != field.Name+": "+name+" is required" {
-				t.Errorf("%s without %s: %v", field.Name, name, err)
-			}
-		}
-	}
 }

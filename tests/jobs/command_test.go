@@ -93,7 +93,7 @@ func TestCommandsWithNoServer(t *testing.T) {
 		{append(grant, "--player", "b,ob", "--player", "ghost"), granted + "1 changed, 1 failed\n" +
 			"ghost\tbag\tPLAYER_NOT_FOUND\tthere is no player \"ghost\"; createPlayer makes one\nerror: 1 of the players could not be served"},
 		{append(grant, "--players-file", empty), "error: the list of players is empty; leave it out to reach all players"},
-		{[]string{"job", "apply", `[{"grant": {}}]`, "--reason", "r"}, `error: there is no operation "grant"`},
+		{[]string{"job", "apply", `[{"grant": {}}]`, "--reason", "r"}, `error: operations[0].grant: unknown field`},
 		{[]string{"job", "replace", "axe", "sword"}, "Job ID: \"Replace axe with sword\"\nDONE: 2 of 2 players, 2 changed, 0 failed\n"},
 		{[]string{"job", "holders", "coin"}, "Job ID: \"Find who holds coin\"\nDONE: 2 of 2 players, 2 found\nann\tbag\t1\nb,ob\tbag\t2\n"},
 		{[]string{"job", "holders", "coin", "--players-file", utf16}, "Job ID: \"Find who holds coin\"\nDONE: 1 of 1 players, 1 found\nann\tbag\t1\n"},

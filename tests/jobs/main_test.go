@@ -146,15 +146,23 @@ func (w world) wantPaidOnce(id string, players []string) {
 	}
 }
 
-// backdate moves one of a job's stored times into the past, in place of waiting.
-func (w world) backdate(id, field string, by time.Duration) {
+func (w world) must(_ any, err error) {
 	w.t.Helper()
-	client, err := mongo.Connect(options.Client().ApplyURI(w.URI))
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	defer client.Disconnect(w.t.Context()) //nolint:errcheck // the write has been checked
-	if _, err := client.Database(w.Database).Collection("jobs").UpdateByID(w.t.Context(), id, bson.M{"$set": bson.M{field: time.Now().Add(-by)}}); err != nil {
-		w.t.Fatal(err)
-	}
+}
+
+func (w world) collection(name string) *mongo.Collection {
+	w.t.Helper()
+	client, err := mongo.Connect(options.Client().ApplyURI(w.URI))
+	w.must(client, err)
+	w.t.Cleanup(func() { _ = client.Disconnect(context.Background()) })
+	return client.Database(w.Database).Collection(name)
+}
+
+// backdate moves one of a job's stored times into the past, in place of waiting.
+func (w world) backdate(id, field string, by time.Duration) {
+	w.t.Helper()
+	w.must(w.collection("jobs").UpdateByID(w.t.Context(), id, bson.M{"$set": bson.M{field: time.Now().Add(-by)}}))
 }

@@ -5,6 +5,7 @@ import { may } from "../../lib/session.js";
 import { openDialog } from "../../ui/dialog.js";
 import { empty, region } from "../../ui/states.js";
 import { button, meter, notice, pageHeader, stat } from "../../ui/widgets.js";
+import { changedCard } from "./changed.js";
 import { fractionDone, isActive, jobFields, statusBadge, watch } from "./progress.js";
 import { resultsCard } from "./results.js";
 
@@ -17,7 +18,16 @@ export function jobView({ parts: [, id], signal }) {
     async submit() {
       await query("mutation ($id: ID!) { cancelJob(id: $id) { id } }", { id });
       await view.reload();
-      return "Asked the job to stop";
+      return "Stopped the job";
+    },
+  });
+  const resume = () => openDialog({
+    title: "Resume this job?", action: "Resume",
+    body: [h("p", {}, "It carries on with the players it has not reached. No one is changed twice.")],
+    async submit() {
+      await query("mutation ($id: ID!) { resumeJob(id: $id) { id } }", { id });
+      await view.reload();
+      return "Resumed the job";
     },
   });
   const view = region(async () => {
@@ -27,7 +37,9 @@ export function jobView({ parts: [, id], signal }) {
     if (!job) return empty("There is no such job");
     const about = `Started ${moment(job.createdAt)} by ${job.actor}${job.finishedAt ? ` · ended ${moment(job.finishedAt)}` : ""}`;
     fill(heading, pageHeader({ title: capitalized(job.description), section: "jobs", about },
-      statusBadge(job), isActive(job) && may("runJobs") && button("Cancel job", cancel, { kind: "danger" })));
+      statusBadge(job), may("runJobs") && job.status !== "DONE" && (isActive(job)
+        ? button("Cancel job", cancel, { kind: "danger" })
+        : button("Resume job", resume, { kind: "primary" }))));
     status = job.status;
     const currencyName = namesOf(catalog.currencies);
     return [
@@ -36,6 +48,7 @@ export function jobView({ parts: [, id], signal }) {
         job.kind !== "CENSUS" && [stat(job.kind === "HOLDERS" ? "Found" : "Changed", number(job.changed)), stat("Failed", number(job.failed))],
         job.census?.currencies.map((/** @type {{currency: string, amount: string}} */ total) => stat(currencyName(total.currency), number(BigInt(total.amount))))),
       !isActive(job) && resultsCard(job),
+      !isActive(job) && (job.kind === "APPLY" || job.kind === "REPLACE") && changedCard(job),
     ];
   });
   watch(() => isActive({ status }), view.reload, signal);

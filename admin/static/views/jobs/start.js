@@ -1,27 +1,48 @@
 import { query } from "../../lib/api.js";
 import { div, fill, h } from "../../lib/dom.js";
-import { capitalized } from "../../lib/format.js";
+import { capitalized, number } from "../../lib/format.js";
 import { address, go } from "../../lib/router.js";
 import { openDialog } from "../../ui/dialog.js";
 import { checkbox, field, input, reasonInput, select, ticked, wholeNumber } from "../../ui/fields.js";
 import { prototypePicker } from "../../ui/prototype.js";
 import { reported } from "../../ui/states.js";
 
-/** @typedef {{containers: {id: string}[], currencies: {id: string, name: string}[]}} Settings */
+/** @typedef {{containers: {id: string}[], currencies: {id: string, name: string}[], playerCount: number}} Settings */
 /** @typedef {{body: Node[], start: (key: string) => Promise<{job: {id: string}}>}} JobForm */
+
+/**
+ * A box that must be ticked, while it is shown, before a job changes every player.
+ * @param {string} label
+ */
+function confirmation(label) {
+  const sure = checkbox();
+  sure.required = true;
+  return ticked(label, sure);
+}
+
+/** @param {number} count */
+const players = (count) => `${number(count)} ${count === 1 ? "player" : "players"}`;
 
 /**
  * The part that the jobs which apply one operation share: to whom, where and why.
  * @type {(settings: Settings, fields: Node[], operation: () => object) => JobForm}
  */
-function applyForm({ containers }, fields, operation) {
+function applyForm({ containers, playerCount }, fields, operation) {
   const container = select(containers.map(({ id }) => [id, capitalized(id)]));
   const ids = h("textarea", { rows: 2, required: true, placeholder: "One id to a line" });
   const everyone = checkbox();
-  everyone.addEventListener("change", () => (ids.disabled = everyone.checked));
+  const question = div("");
+  everyone.addEventListener("change", () => {
+    ids.disabled = everyone.checked;
+    fill(question, everyone.checked && confirmation(`Yes, change all ${players(playerCount)}`));
+  });
   const reason = reasonInput();
   return {
-    body: [...fields, div("stack tight", field("Players", ids), ticked("Every player", everyone)), div("pair", field("Container", container), field("Reason", reason))],
+    body: [
+      ...fields,
+      div("stack tight", field("Players", ids), ticked("Every player", everyone), question),
+      div("pair", field("Container", container), field("Reason", reason)),
+    ],
     start: (key) => query("mutation ($input: ApplyJobInput!, $key: String) { job: startApplyJob(input: $input, idempotencyKey: $key) { id } }", {
       key,
       input: { operations: [operation()], container: container.value, reason: reason.value, playerIds: everyone.checked ? null : ids.value.split("\n").filter((id) => id.trim()) },
@@ -41,11 +62,13 @@ const forms = {
     return applyForm(settings, [div("pair", field("Currency", currency), field("Amount", amount))],
       () => ({ adjustBalance: { currency: currency.value, amount: amount.valueAsNumber } }));
   },
-  "Replace an item everywhere"() {
-    const [from, to, reason, sure] = [input({ required: true }), prototypePicker("Replace with"), reasonInput(), checkbox()];
-    sure.required = true;
+  "Replace an item everywhere"({ playerCount }) {
+    const [from, to, reason] = [input({ required: true }), prototypePicker("Replace with"), reasonInput()];
     return {
-      body: [field("Prototype id to replace", from, "It may have left the catalog."), to.element, field("Reason", reason), ticked("Change this for every player who holds it", sure)],
+      body: [
+        field("Prototype id to replace", from, "It may have left the catalog."), to.element, field("Reason", reason),
+        confirmation(`Change this for every player who holds it, among ${players(playerCount)}`),
+      ],
       start: (key) => query("mutation ($input: ReplaceJobInput!, $key: String) { job: startReplaceJob(input: $input, idempotencyKey: $key) { id } }",
         { key, input: { fromPrototypeId: from.value, toPrototypeId: to.value(), reason: reason.value } }),
     };
@@ -61,12 +84,13 @@ const forms = {
 };
 
 export const startJob = reported(async () => {
-  const { catalog } = await query("{ catalog { containers { id } currencies { id name } } }");
+  const { catalog, playerCount } = await query("{ playerCount catalog { containers { id } currencies { id name } } }");
+  const settings = { ...catalog, playerCount };
   const kind = select(Object.keys(forms).map((name) => [name, name]), null, { onchange() {
-    form = forms[kind.value](catalog);
+    form = forms[kind.value](settings);
     fill(fields, form.body);
   } });
-  let form = forms[kind.value](catalog);
+  let form = forms[kind.value](settings);
   const fields = div("stack", form.body);
   openDialog({
     title: "New job", action: "Start job", body: [field("What to do", kind), fields],
