@@ -136,6 +136,9 @@ func (s *Store) saveReport(ctx context.Context, job *Job, report JobReport) erro
 
 // dropErased follows a write to a job's lists, which an erasure may have overtaken.
 func (s *Store) dropErased(ctx context.Context, job *Job, players []string) (err error) {
+	if len(players) == 0 {
+		return nil
+	}
 	var kept []string
 	if job.Listed {
 		kept, err = s.listedPlayers(ctx, doc("_id", job.ID), op("$setIntersection", "$players", literal(players)))

@@ -156,14 +156,14 @@ func (c claimed) record(ctx context.Context, reached []string, known store.JobRe
 	return c.report(ctx, fresh, len(fresh.Changed), len(failed))
 }
 
-// declaring returns a catalog that lets the rules reach inventories whose containers have left it.
+// declaring returns a catalog that lets the rules reach inventories whose containers it does not know.
 // It is for operations that take no room.
 func declaring(catalog *prototypes.Catalog, refs []inventory.Ref) (*prototypes.Catalog, error) {
 	settings := catalog.Settings()
 	settings.Containers = slices.Clone(settings.Containers)
 	added := map[string]bool{}
 	for _, ref := range refs {
-		if _, declared := catalog.Container(ref.Container); !declared && !added[ref.Container] {
+		if inventory.CheckContainer(catalog, ref.Container) != nil && !added[ref.Container] {
 			added[ref.Container] = true
 			settings.Containers = append(settings.Containers, prototypes.Container{ID: ref.Container, Capacity: 1})
 		}
