@@ -31,9 +31,8 @@ func (*jobApplyCommand) Help() string {
 }
 
 // startApplyJob is sent through the API's own executor, so that operations get the same defaults and checks.
-const startApplyJob = `mutation($operations: [Operation!]!, $container: ID!, $reason: String!, $ids: [ID!], $key: String) {
-	job: startApplyJob(idempotencyKey: $key,
-		input: {operations: $operations, container: $container, reason: $reason, playerIds: $ids}) { id }
+const startApplyJob = `mutation($input: ApplyJobInput!, $key: String) {
+	job: startApplyJob(input: $input, idempotencyKey: $key) { id }
 }`
 
 func (a *jobApplyCommand) Run(ctx context.Context, c console) error {
@@ -64,9 +63,11 @@ func (a *jobApplyCommand) variables() (variables map[string]any, err error) {
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := json.Marshal(map[string]any{
-		"operations": operations, "container": a.Container, "reason": a.Reason, "ids": ids, "key": a.Start.Key,
-	})
+	input := map[string]any{"operations": operations, "container": a.Container, "reason": a.Reason}
+	if ids != nil {
+		input["playerIds"] = ids
+	}
+	encoded, err := json.Marshal(map[string]any{"input": input, "key": a.Start.Key})
 	if err != nil {
 		return nil, err
 	}

@@ -14,15 +14,17 @@ func TestTheCommandTakesOperationsAsTheAPIDoes(t *testing.T) {
 	for operation, want := range map[string]string{
 		`{"offerTrade": {"toPlayerId": "bob", "want": {"prototypes": [{"prototypeId": "axe"}]}}}`: "1 changed, 0 failed",
 
-		`{"setBalance": {"currency": "gold"}}`:                    "operations[0].setBalance.amount: must be defined",
-		`{"setBalance": {"currency": "gold", "amount": null}}`:    "operations[0].setBalance.amount: cannot be null",
-		`{"grantItem": {"prototypeId": "axe", "quantity": null}}`: "operations[0].grantItem.quantity: cannot be null",
-		`{"grantItem": {"prototypeId": "axe", "quantity": 1.5}}`:  "operations[0].grantItem.quantity",
-		`{"grantItem": {"prototypeId": "axe", "Quantity": 2}}`:    "operations[0].grantItem.Quantity: unknown field",
-		`{"grantItem": {"prototypeId": "aex"}}`:                   `operations[0]: the catalog has no prototype "aex"`,
-		`{"claimMail": {}, "claimMail": {}}`:                      "duplicate",
-		`{}`:                                                      "exactly one",
-		`{"claimMail": `:                                          "operations are a JSON list",
+		`{"setBalance": {"currency": "gold"}}`:                          "operations[0].setBalance.amount: must be defined",
+		`{"setBalance": {"currency": "gold", "amount": null}}`:          "operations[0].setBalance.amount: cannot be null",
+		`{"grantItem": {"prototypeId": "axe", "quantity": null}}`:       "operations[0].grantItem.quantity: cannot be null",
+		`{"grantItem": {"prototypeId": "axe", "quantity": 1.5}}`:        "operations[0].grantItem.quantity",
+		`{"grantItem": {"prototypeId": "axe", "Quantity": 2}}`:          "operations[0].grantItem.Quantity: unknown field",
+		`{"grantItem": {"prototypeId": "aex"}}`:                         `operations[0]: the catalog has no prototype "aex"`,
+		`{"removeItems": {"where": {}}}`:                                "add all: true",
+		`{"removeItems": {"where": {"prototype": {"category": null}}}}`: "category",
+		`{"claimMail": {}, "claimMail": {}}`:                            "duplicate",
+		`{}`:                                                            "exactly one",
+		`{"claimMail": `:                                                "operations are a JSON list",
 	} {
 		got := w.command("job", "apply", "["+operation+"]", "--reason", "Test", "--player", "ann")
 		if !strings.Contains(got, want) {
