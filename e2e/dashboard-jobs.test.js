@@ -39,7 +39,7 @@ test("resumes a cancelled job, and lists whom it changed", async (t) => {
   await page.getByText("No player was changed").waitFor();
   await press(page, "Resume job");
   await submit(page, "Resume");
-  await shows(page.locator("tbody a"), ["player1", "player2"]);
+  await shows(page.locator(".card a"), ["player1", "player2"]);
   assert.equal(await downloaded(page, "Download list"), `\ufeff"playerId"\r\n"player1"\r\n"player2"\r\n`);
   assert.equal(await page.getByRole("button", { name: "Resume job" }).count(), 0);
 });

@@ -16,7 +16,7 @@ func TestAStoredJobKeepsEqNull(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if read, err := ParseOperations([]byte(stored)); err != nil || !reflect.DeepEqual(read, operations) {
+	if read, err := decodeOperations(stored); err != nil || !reflect.DeepEqual(read, operations) {
 		t.Errorf("%s was read as %v, %v", stored, read, err)
 	}
 }

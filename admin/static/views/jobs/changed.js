@@ -1,10 +1,10 @@
 import { query } from "../../lib/api.js";
-import { h } from "../../lib/dom.js";
+import { div, h } from "../../lib/dom.js";
 import { downloadCsv } from "../../lib/files.js";
 import { address } from "../../lib/router.js";
 import { everyPage, pageInfo, pageOf, paged } from "../../ui/paging.js";
 import { empty, region, reported } from "../../ui/states.js";
-import { button, card, link, table } from "../../ui/widgets.js";
+import { button, card, link } from "../../ui/widgets.js";
 
 /** @type {(id: string, first: number) => (after?: string) => Promise<{rows: string[], next: string | false}>} */
 const pages = (id, first) => async (after) => pageOf((await query(`query ($id: ID!, $first: Int, $after: String) {
@@ -17,7 +17,7 @@ const pages = (id, first) => async (after) => pageOf((await query(`query ($id: I
  */
 export function changedCard({ id }) {
   /** @param {string[]} players */
-  const draw = (players) => table([["Player", (player) => link(address(["players", player]), player)]], players);
+  const draw = (players) => div("row padded", players.map((player) => link(address(["players", player]), player)));
   const list = region(() => paged(pages(id, 50), draw, empty("No player was changed")), "");
   const save = reported(async () => {
     const players = await everyPage(pages(id, 1000));
