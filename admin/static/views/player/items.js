@@ -80,7 +80,8 @@ export function itemsPane(place, { params, signal }) {
       loaded(count) {
         total = count;
         tally.textContent = counted(total, where ? "matching item" : "item");
-        if (!total) fill(body, where ? empty("No item matches", "Try other words, or another category.") : empty("Nothing here", emptyAdvice));
+        if (!total && where) fill(body, empty("No item matches", "Try other words, or another category."));
+        else if (!total) fill(body, empty("Nothing here", emptyAdvice));
         else if (!body.contains(view.element)) fill(body, layout.heading?.(), view.element);
         redraw();
       },
