@@ -202,6 +202,20 @@ test("large numbers are exact when shown, edited, told in the history and export
   assert.deepEqual(exported, new Set([steamId, "76561198012345681"]));
 });
 
+test("editing a prototype leaves its large numbers, line breaks and tags as they are", async (t) => {
+  await site.api(`mutation { createPrototype(id: "scroll", input: {
+    name: "Old\\nScroll", tags: ["one, two"], attributes: {maker: ${steamId}, power: 1}
+  }) { id } }`);
+  const page = await site.open(t, "catalog/prototypes/scroll");
+  await press(page, "Edit");
+  await page.getByLabel("Tags").fill("one, two, three");
+  await press(page, "Publish");
+  await refused(page, "would split the tag “one, two”");
+  await submit(page, "Publish", { Tags: "one, two", "Value of power": "2" });
+  assert.equal(await answerText(page, `{ prototype(id: "scroll") { name tags attributes } }`),
+    `{"data":{"prototype":{"name":"Old\\nScroll","tags":["one, two"],"attributes":{"maker":${steamId},"power":2}}}}`);
+});
+
 test("amounts past 2^53 are refused, and sums past it are exact", async (t) => {
   const most = Number.MAX_SAFE_INTEGER;
   await site.api(`mutation { createPrototype(id: "dust", input: {name: "Dust", maxStack: ${most}}) { id } }`);

@@ -60,5 +60,3 @@ export const shown = (value) => (value === null || value === undefined ? "none" 
 
 /** @param {Record<string, unknown>} attributes */
 export const summarized = (attributes) => Object.entries(attributes).map(([key, value]) => `${key} ${shown(value)}`).join(" · ");
-
-export { changedKeys } from "./edits.js";

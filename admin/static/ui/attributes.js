@@ -2,7 +2,7 @@ import { parseJson, typeOf } from "/playground/static/json.js";
 import { div, h } from "../lib/dom.js";
 import { editsBetween, sameJson, valueAt } from "../lib/edits.js";
 import { capitalized, shown } from "../lib/format.js";
-import { input, select } from "./fields.js";
+import { input, select, textOf } from "./fields.js";
 import { button, iconButton } from "./widgets.js";
 
 /** @type {(key: string, kind: string, text: string) => unknown} */
@@ -24,7 +24,7 @@ function parsed(key, kind, text) {
  * @param {{noun?: string, keyHint?: string, textOnly?: boolean}} [words]
  */
 export function attributeEditor(legend, initial = {}, { noun = "attribute", keyHint = "Name", textOnly = false } = {}) {
-  /** @type {Set<{key: string, name: HTMLInputElement, kind: HTMLSelectElement, text: HTMLInputElement}>} */
+  /** @type {Set<{name: HTMLInputElement, kind: HTMLSelectElement, text: HTMLInputElement}>} */
   const rows = new Set();
   const list = div("stack tight");
   const adder = button(`Add ${noun}`, () => add("", "").name.focus(), { icon: "plus", kind: "quiet small" });
@@ -34,7 +34,6 @@ export function attributeEditor(legend, initial = {}, { noun = "attribute", keyH
     // A one-line input drops line breaks, so such text is edited as JSON.
     const plain = typeof value === "string" && !/[\r\n]/.test(value);
     const row = {
-      key,
       name: input({ value: key, required: true, placeholder: keyHint, "aria-label": `${capitalized(noun)} name` }),
       kind: select([["string", "Text"], ["number", "Number"], ["boolean", "True/false"], ["object", "JSON"]],
         plain || typeof value !== "string" ? typeOf(value) : "object", { "aria-label": "Attribute type" }),
@@ -51,11 +50,7 @@ export function attributeEditor(legend, initial = {}, { noun = "attribute", keyH
   }
 
   function value() {
-    const entries = [...rows].map(({ key, name, kind, text }) => {
-      // A name that has only lost its line breaks to the input has not been renamed.
-      const kept = name.value === key.replace(/[\r\n]/g, "");
-      return [kept ? key : name.value, parsed(name.value, kind.value, text.value)];
-    });
+    const entries = [...rows].map(({ name, kind, text }) => [textOf(name), parsed(name.value, kind.value, text.value)]);
     const attributes = Object.fromEntries(entries);
     if (Object.keys(attributes).length < entries.length) throw new Error(`Two ${noun}s have the same name.`);
     return attributes;

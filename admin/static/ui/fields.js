@@ -12,6 +12,13 @@ export function field(label, control, hint) {
 /** @param {Record<string, unknown>} [attributes] */
 export const input = (attributes) => h("input", { type: "text", autocomplete: "off", ...attributes });
 
+/**
+ * What was typed, or the first value if nothing was. An input drops that value's line breaks, which is no edit.
+ * @param {HTMLInputElement} control
+ */
+export const textOf = ({ value, defaultValue }) =>
+  (value === defaultValue.replace(/[\r\n]/g, "") ? defaultValue : value);
+
 /** @param {Record<string, unknown>} [attributes] */
 export const wholeNumber = (attributes) => input({ type: "number", step: 1, min: 1, max: Number.MAX_SAFE_INTEGER, required: true, ...attributes });
 

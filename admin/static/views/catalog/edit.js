@@ -4,7 +4,7 @@ import { changedKeys } from "../../lib/edits.js";
 import { address, go, redraw } from "../../lib/router.js";
 import { attributeEditor } from "../../ui/attributes.js";
 import { openDialog } from "../../ui/dialog.js";
-import { checkbox, field, input, ticked, wholeNumber } from "../../ui/fields.js";
+import { checkbox, field, input, textOf, ticked, wholeNumber } from "../../ui/fields.js";
 
 const blank = {
   id: "", name: "", category: /** @type {string | null} */ (null), tags: /** @type {string[]} */ ([]), price: null, maxStack: 1,
@@ -33,6 +33,14 @@ const showTheirs = (closed) => (error) => {
 /** @param {HTMLInputElement} control */
 const numberOrNull = (control) => (control.value ? control.valueAsNumber : null);
 
+/** @type {(control: HTMLInputElement, before: string[]) => string[]} */
+function tagsOf(control, before) {
+  if (textOf(control) === control.defaultValue) return before;
+  const split = before.find((tag) => tag.includes(",") && control.value.includes(tag));
+  if (split) throw new Error(`This field would split the tag “${split}” at its comma. Change the tags with an upload.`);
+  return control.value.split(",").map((tag) => tag.trim()).filter(Boolean);
+}
+
 /**
  * Edits a prototype or, given none, adds one.
  * @param {typeof blank} [prototype]
@@ -57,8 +65,8 @@ export function editPrototype(prototype = blank, baseRevision) {
     async submit(_key, closed) {
       /** @type {Record<string, unknown>} */
       const values = {
-        name: name.value, category: category.value || null, price: numberOrNull(price), maxStack: maxStack.valueAsNumber,
-        tags: tags.value === tags.defaultValue ? prototype.tags : tags.value.split(",").map((tag) => tag.trim()).filter(Boolean),
+        name: textOf(name), category: textOf(category) || null, tags: tagsOf(tags, prototype.tags),
+        price: numberOrNull(price), maxStack: maxStack.valueAsNumber,
         expiresIn: numberOrNull(expiresIn), tradable: tradable.checked, hidden: hidden.checked, attributes: attributes.value(), names: names.value(),
       };
       const changes = Object.fromEntries(changedKeys(prototype, values).filter((key) => key in values).map((key) => [key, values[key]]));
