@@ -21,7 +21,8 @@ func TestAPurchaseIsGivenBackOnlyInItsOwnPeriod(t *testing.T) {
 	} {
 		past := inventory.Past{Requests: [][]*inventory.Change{{purchase}}}
 		states := inventory.States{bag: {Version: 2, Counters: map[string]inventory.Counter{name: current}}}
-		if _, err := states.Apply(newRequest(t, &inventory.Undo{Only: new(int64(1)), Past: past}), time.Now()); err != nil {
+		revert := newRequest(t, &inventory.Undo{Only: new(int64(1)), Past: past})
+		if _, err := states.Apply(revert, time.Now()); err != nil {
 			t.Fatal(err)
 		}
 		if got := states[bag].Counters[name]; got != (inventory.Counter{Period: current.Period, Count: want}) {

@@ -78,7 +78,8 @@ func (f *HistoryFilter) chunkConditions(origin *inventory.Origin) (all bson.A) {
 		all = append(all, doc(chunkEntries+"."+entryKey, doc("$in", f.KeyNames)))
 	}
 	if f.Counter != "" {
-		all = append(all, doc(chunkEntries+"."+entryCounters, doc("$elemMatch", doc("$elemMatch", doc("$eq", f.Counter)))))
+		named := doc("$elemMatch", doc("$eq", f.Counter))
+		all = append(all, doc(chunkEntries+"."+entryCounters, doc("$elemMatch", named)))
 	}
 	if f.ItemID != nil {
 		all = append(all, anyItem(itemKey(*f.ItemID, origin)))

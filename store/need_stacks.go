@@ -81,7 +81,8 @@ func inDoubt(positions string) bson.D {
 	unusual := op("$or",
 		op("$gt", doc("$size", ownPairs()), "$$want.size"),
 		op("$and", "$$want.inOrderOfUse", "$$e."+itemSlot))
-	expiring := filter("$"+fieldItems, op("$and", "$$this."+itemExpiry, op("$in", "$$this."+itemPrototype, "$$want.ids")))
+	expiring := filter("$"+fieldItems,
+		op("$and", "$$this."+itemExpiry, op("$in", "$$this."+itemPrototype, "$$want.ids")))
 	return op("$and", op("$eq", doc("$size", positions), "$$want.limit"), op("$or",
 		op("$anyElementTrue", mapEach(positions, "at", withItemAt(unusual))),
 		op("$and", "$$want.inOrderOfUse", "$"+fieldNextExpiry, doc("$size", expiring))))
@@ -92,7 +93,8 @@ func inDoubt(positions string) bson.D {
 func candidates() bson.D {
 	size := doc("$size", "$$kinds")
 	nearest := func(kinds any) any {
-		found := filter(let("list", kinds, mapEach("$$want.ids", "id", op("$indexOfArray", "$$list", "$$id"))), op("$gte", "$$this", 0))
+		firsts := let("list", kinds, mapEach("$$want.ids", "id", op("$indexOfArray", "$$list", "$$id")))
+		found := filter(firsts, op("$gte", "$$this", 0))
 		return op("$ifNull", doc("$min", found), size)
 	}
 	return op("$cond", "$$want.anyKind", op("$range", 0, size),

@@ -47,7 +47,8 @@ func fromText(text json.Number) (any, error) {
 	}
 	number, err := text.Float64()
 	// A larger whole number is kept only if it will come back as it was sent, as a float that was read does.
-	if err != nil || !strings.ContainsAny(string(text), ".eE") && strconv.FormatFloat(number, 'f', -1, 64) != string(text) {
+	isWhole := !strings.ContainsAny(string(text), ".eE")
+	if err != nil || isWhole && strconv.FormatFloat(number, 'f', -1, 64) != string(text) {
 		return nil, fault.Invalid("the number %.40s does not fit in 64 bits; send it as a string", text)
 	}
 	return FromFloat(number)

@@ -43,7 +43,8 @@ func TestEveryOperationTakesWhatIsLeastMissedFirst(t *testing.T) {
 			for _, hero := range heroes {
 				g.must("ann", "grantItem", `{prototypeId: "hero", `+hero+`}`)
 			}
-			g.must("ann", "apply", `[{grantItem: {prototypeId: "gate", quantity: 20}}, {equip: {itemId: #1, slot: "leader"}}]`)
+			g.must("ann", "apply", `[{grantItem: {prototypeId: "gate", quantity: 20}},
+				{equip: {itemId: #1, slot: "leader"}}]`)
 			var taken []string
 			for range heroes {
 				if name == "acceptTrade" {

@@ -29,7 +29,8 @@ func TestRevertsGiveBackPurchasesInAnyOrder(t *testing.T) {
 	for _, order := range [][]int64{{2, 3, 4}, {2, 4, 3}, {3, 2, 4}, {4, 3, 2}} {
 		g := newPlayers(t, server)
 		left := func() int64 {
-			return g.do(`{ player(id: "ann") { left: purchasesLeft(shopId: "smith", prototypeId: "axe") } }`).Int("player.left")
+			return g.do(`{ player(id: "ann") { left: purchasesLeft(shopId: "smith", prototypeId: "axe") } }`).
+				Int("player.left")
 		}
 		g.must("ann", "setBalance", `{currency: "gold", amount: 100}`)
 		for range order {
@@ -52,7 +53,8 @@ func TestRevertsLeaveThePityOfTheDrawsThatStand(t *testing.T) {
 	quantities := []int{1, 1, 1, 1, 4, 1, 5, 1}
 	for seed := range uint64(4) {
 		g := newPlayers(t, server)
-		g.must("ann", "apply", `[{grantItem: {prototypeId: "chest", quantity: 20}}, {setBalance: {currency: "gold", amount: 99}}]`)
+		g.must("ann", "apply", `[{grantItem: {prototypeId: "chest", quantity: 20}},
+			{setBalance: {currency: "gold", amount: 99}}]`)
 		// Each opening's draws are spelt with m for a miss and R for a rare one.
 		draws, all := make([]string, len(quantities)), strings.Repeat("mmR", 10)
 		for i, quantity := range quantities {
@@ -61,7 +63,8 @@ func TestRevertsLeaveThePityOfTheDrawsThatStand(t *testing.T) {
 		}
 		check := func() {
 			standing := strings.Join(draws, "")
-			got := g.do(`{ inventory(playerId: "ann") { rollsSinceRare(tableId: "loot") } }`).Int("inventory.rollsSinceRare")
+			got := g.do(`{ inventory(playerId: "ann") { rollsSinceRare(tableId: "loot") } }`).
+				Int("inventory.rollsSinceRare")
 			equal(t, fmt.Sprintf("the pity of %q", draws), int(got), len(standing)-1-strings.LastIndex(standing, "R"))
 		}
 		order := rand.New(rand.NewPCG(seed, 0)).Perm(len(quantities))

@@ -17,7 +17,7 @@ func TestTheLargestContainerCanBeFilledAndUsed(t *testing.T) {
 	pebble := strings.Repeat("p", 64)
 	g := newPlayers(t, apitest.Start(t, apitest.Config{Timeout: time.Minute, Catalog: apitest.Files{
 		"items.csv":    "id,maxStack\n" + pebble + ",1\n",
-		"catalog.yaml": fmt.Sprintf("containers: [{id: bag, capacity: %d}, {id: bank, capacity: 1}]", prototypes.MaxCapacity),
+		"catalog.yaml": "containers: [{id: bag, capacity: 100000}, {id: bank, capacity: 1}]",
 	}}))
 	change := func(name, arguments string) *apitest.Response {
 		return g.send(fmt.Sprintf(`mutation { r: %s(playerId: "ann", %s) { itemCount } }`, name, arguments))
@@ -34,7 +34,8 @@ func TestTheLargestContainerCanBeFilledAndUsed(t *testing.T) {
 	grant(1).Refused(fault.InventoryFull, "0 of 100000 are free")
 	change("removeItem", fmt.Sprintf(`input: {prototypeId: %q, quantity: 1}`, pebble)).Is(`{"r": {"itemCount": 99999}}`)
 	change("moveItem", `input: {itemId: #2, toContainer: "bank"}`).Is(`{"r": {"itemCount": 99998}}`)
-	change("removeItems", fmt.Sprintf(`input: {where: {}, all: true, limit: %d}`, most)).Is(`{"r": {"itemCount": 80998}}`)
+	change("removeItems", fmt.Sprintf(`input: {where: {}, all: true, limit: %d}`, most)).
+		Is(`{"r": {"itemCount": 80998}}`)
 	change("restore", `version: 6`).Is(`{"r": {"itemCount": 100000}}`)
 	g.is(`{ inventory(playerId: "ann") { asOf(version: 1) { itemCount } history(first: 1) { nodes { version } } } }`,
 		`{"inventory": {"asOf": {"itemCount": 5000}, "history": {"nodes": [{"version": 10}]}}}`)
@@ -78,10 +79,12 @@ func TestRequestsAtTheirLimitsAreAccepted(t *testing.T) {
 		fmt.Sprintf("idempotencyKey: %q", strings.Repeat("k", inventory.MaxKeyBytes)),
 		fmt.Sprintf("reason: %q", strings.Repeat("r", inventory.MaxReasonBytes)))
 	g.must("ann", "transfer", `{toPlayerId: "bob", items: [`+list(inventory.MaxGoods, `{itemId: #%d}`)+`]}`)
-	g.must("ann", "removeItems", fmt.Sprintf(`{where: {attributes: [%s], prototype: {ids: [%s], tags: [%s], search: %q}}}`,
+	g.must("ann", "removeItems", fmt.Sprintf(
+		`{where: {attributes: [%s], prototype: {ids: [%s], tags: [%s], search: %q}}}`,
 		list(inventory.MaxConditions, `{key: "a%d"}`), list(inventory.MaxFilterIDs, `"p%d"`),
 		list(inventory.MaxConditions, `"t%d"`), strings.Repeat("s", inventory.MaxSearchBytes)))
 	g.do("mutation {" + list(inventory.MaxInventories, `p%[1]d: createPlayer(id: "p%[1]d") { id }`) + "}")
 	grants := list(inventory.MaxInventories, `{playerId: "p%d", operations: {grantItem: {prototypeId: "sword"}}}`)
-	g.do(`mutation { applyMany(inventories: [` + grants + `]) { version } revertChange(playerId: "p1", version: 1) { version } }`)
+	g.do(`mutation { applyMany(inventories: [` + grants + `]) { version }
+		revertChange(playerId: "p1", version: 1) { version } }`)
 }

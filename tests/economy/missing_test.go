@@ -54,7 +54,8 @@ func TestAVariableWithNoValueNeverTakesMore(t *testing.T) {
 		{"transfer", `{toPlayerId: "bob", items: [{itemId: #2, quantity: $v}]}`, "SafeInt"},
 		{"offerTrade", `{toPlayerId: "bob", give: {items: {itemId: #2, quantity: $v}}}`, "SafeInt"},
 		{"offerTrade", `{toPlayerId: "bob", give: {items: {itemId: #2}}, want: $v}`, "TradeGoodsInput"},
-		{"offerTrade", `{toPlayerId: "bob", give: {items: {itemId: #2}}, want: {currencies: $v}}`, "[CurrencyAmountInput!]"},
+		{"offerTrade", `{toPlayerId: "bob", give: {items: {itemId: #2}},
+			want: {currencies: $v}}`, "[CurrencyAmountInput!]"},
 		{"replacePrototype", `{fromPrototypeId: "potion", toPrototypeId: "ore", limit: $v}`, "Int"},
 		{"require", `{itemId: #7, attributes: $v}`, "[AttributeFilter!]"},
 		{"require", `{itemId: #7, attributes: [{key: "wear", gte: $v, lte: 5}]}`, "Float"},
@@ -110,7 +111,8 @@ func TestANullOrBlankConditionRemovesNothing(t *testing.T) {
 		g.withVariable(`apply(playerId: "ann", operations: $v)`, "[Operation!]!", `{"removeItems": `+input+`}`).
 			Refused(fault.InvalidInput, cause)
 	}
-	g.refuses("INVALID_INPUT", mutation("ann", "apply", `[{require: {itemId: #7, attributes: {key: "wear", gte: null}}}]`))
+	g.refuses("INVALID_INPUT",
+		mutation("ann", "apply", `[{require: {itemId: #7, attributes: {key: "wear", gte: null}}}]`))
 	g.must("ann", "removeItems", `{where: {prototype: {ids: []}}}`)
 	g.withVariable(`removeItems(playerId: "ann", input: {where: {prototype: {ids: $v}}})`, "[ID!]", "[]").OK()
 	g.changed("")
@@ -151,7 +153,8 @@ func TestOptionalValuesThatTakeNothingStillWork(t *testing.T) {
 
 func TestEqNullMatchesOnlyNull(t *testing.T) {
 	g := newGame(t, start(t))
-	g.must("ann", "apply", `[{updateItem: {itemId: #2, set: {owner: "cy"}}}, {updateItem: {itemId: #3, set: {owner: null}}}]`)
+	g.must("ann", "apply", `[{updateItem: {itemId: #2, set: {owner: "cy"}}},
+		{updateItem: {itemId: #3, set: {owner: null}}}]`)
 	g.mark()
 	const unowned = `attributes: [{key: "owner", eq: null}]`
 	g.is(`{ inventory(playerId: "ann") {

@@ -148,7 +148,8 @@ func TestNoOperationTakesANegativeOrZeroQuantity(t *testing.T) {
 	const items, currencies = `items: [{itemId: #3, quantity: N}]`, `currencies: [{currency: "gold", amount: N}]`
 	for _, operation := range []string{
 		`grantItem {prototypeId: "ore", quantity: N}`, `grantItem {prototypeId: "ore", expiresIn: N}`, `removeItem {itemId: #3, quantity: N}`,
-		`removeItem {prototypeId: "ore", quantity: N}`, `removeItems {where: {}, all: true, limit: N}`, `reclaimBalance {currency: "gold", amount: N}`,
+		`removeItem {prototypeId: "ore", quantity: N}`, `removeItems {where: {}, all: true, limit: N}`,
+		`reclaimBalance {currency: "gold", amount: N}`,
 		`buyItem {shopId: "smith", prototypeId: "ore", quantity: N}`, `sellItem {shopId: "smith", itemId: #3, quantity: N}`,
 		`craft {recipeId: "forge", times: N}`, `openItem {itemId: #4, quantity: N}`, `splitStack {itemId: #3, quantity: N}`,
 		`mergeStacks {fromItemId: #2, intoItemId: #6, quantity: N}`, `moveItem {itemId: #3, quantity: N, toContainer: "bank"}`,
