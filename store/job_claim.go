@@ -41,13 +41,13 @@ func (s *Store) ClaimJobToStop(ctx context.Context, id string, lease time.Durati
 }
 
 // claim leases an unfinished job that meets a condition, and sets any further fields.
-func (s *Store) claim(ctx context.Context, id string, condition bson.D, lease time.Duration, more ...any) (*Job, error) {
+func (s *Store) claim(ctx context.Context, id string, when bson.D, lease time.Duration, more ...any) (*Job, error) {
 	progressed := op("$ifNull", "$progressed", "$$NOW")
 	fields := doc("status", JobRunning, "claim", op("$add", "$claim", 1), "leased", leaseEnd(lease),
 		"progressed", progressed, "idle", op("$multiply", op("$subtract", "$$NOW", progressed), int64(time.Millisecond)))
 	job := new(Job)
 	err := s.run(ctx, func(ctx context.Context) error {
-		return s.jobs().FindOneAndUpdate(ctx, doc("_id", id, "status", unfinished, "$expr", condition),
+		return s.jobs().FindOneAndUpdate(ctx, doc("_id", id, "status", unfinished, "$expr", when),
 			mongo.Pipeline{doc("$set", append(fields, doc(more...)...))},
 			options.FindOneAndUpdate().SetReturnDocument(options.After).SetProjection(doc("players", 0))).Decode(job)
 	})

@@ -85,8 +85,8 @@ func holdingAny(storedIDs []string) bson.D {
 }
 
 // InventoriesHolding lists the containers of a page of a job's players that now have an item of some prototypes.
-func (s *Store) InventoriesHolding(ctx context.Context, job *Job, players, storedIDs []string) ([]inventory.Ref, error) {
-	return s.listPage(ctx, job, players, holdingAny(storedIDs))
+func (s *Store) InventoriesHolding(ctx context.Context, job *Job, players, ids []string) ([]inventory.Ref, error) {
+	return s.listPage(ctx, job, players, holdingAny(ids))
 }
 
 // InventoriesChanged lists the containers of a page of a job's players that have changed since the job's AsOf.

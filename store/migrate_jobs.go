@@ -65,7 +65,7 @@ func (s *Store) listChangedPlayers(ctx context.Context) error {
 	return nil
 }
 
-// confirmStoredRemovals adds `all` to the removeItems of stored jobs. Format 1 took a filter with no condition as meant.
+// confirmStoredRemovals adds `all` to the removeItems of stored jobs. Format 1 needed none.
 func (s *Store) confirmStoredRemovals(ctx context.Context) error {
 	jobs, err := findDecoded[Job](ctx, s, s.jobs(), doc("operations", bson.Regex{Pattern: `"removeItems":\{"where"`}),
 		options.Find().SetProjection(including("operations")))

@@ -190,7 +190,7 @@ func (c claimed) round(ctx context.Context, work task) error {
 		if err != nil || len(players) == 0 {
 			return err
 		}
-		if err := work.page(ctx, players); err != nil {
+		if err := work.page(ctx, players); err != nil || len(players) < work.pageSize() {
 			return err
 		}
 		// Resting as long as it worked leaves live traffic at least half. A page that waited out an outage has no such debt.

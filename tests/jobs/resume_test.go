@@ -58,9 +58,9 @@ func (w world) wantExact(id, status string, players []string) (paid []string) {
 	return paid
 }
 
-// diedMidPage starts a job whose runner changes some of the first page and is never heard of again.
-func (w world) diedMidPage(mutation string) string {
-	id := w.start(mutation)
+// diedMidPage starts to pay everyone, with a runner that changes some of the first page and is never heard of again.
+func (w world) diedMidPage() string {
+	id := w.start(payAll)
 	hold, stop := w.midPage()
 	stop()
 	hold.Release()
@@ -91,7 +91,7 @@ func (w world) wantTenGold(players []string) {
 func TestCancelCountsThePageOfARunnerThatDied(t *testing.T) {
 	w := newWorld(t)
 	players := w.crowd(250)
-	id := w.diedMidPage(payAll)
+	id := w.diedMidPage()
 	w.cancel(id).OK()
 	paid := w.wantExact(id, "CANCELLED", players)
 	if len(paid) == 0 {
@@ -134,7 +134,7 @@ func TestCancelStopsChangesThatAreOnTheirWay(t *testing.T) {
 func TestAFailedJobCountsItsPageAndResumes(t *testing.T) {
 	w := newWorld(t)
 	players := w.crowd(250)
-	id := w.diedMidPage(payAll)
+	id := w.diedMidPage()
 	w.SetCatalog(apitest.Files{"items.csv": "id,name\naxe,Axe\n", "catalog.yaml": "currencies: [{id: gems}]"})
 	w.runner(w.URI)
 	w.finished(id, "id").OK()

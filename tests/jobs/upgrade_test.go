@@ -23,7 +23,7 @@ func (w world) downgrade() {
 func TestAJobOfFormat1CarriesOn(t *testing.T) {
 	w := newWorld(t)
 	players := w.crowd(250)
-	id := w.diedMidPage(payAll)
+	id := w.diedMidPage()
 	w.downgrade()
 	w.runner(w.URI)
 	w.wantPaidOnce(id, players)
@@ -35,7 +35,7 @@ func TestAJobOfFormat1CarriesOn(t *testing.T) {
 func TestAJobCancelledUnderFormat1GetsItsCountsAndList(t *testing.T) {
 	w := newWorld(t)
 	players := w.crowd(1)
-	id := w.diedMidPage(payAll)
+	id := w.diedMidPage()
 	w.expireKeys(players)
 	w.downgrade()
 	w.must(w.collection("jobs").UpdateByID(t.Context(), id,
