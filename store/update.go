@@ -119,6 +119,9 @@ func touching(modifier string, fields bson.D) bson.D {
 	return doc(modifier, fields, "$setOnInsert", doc(fieldVersion, int64(0), fieldItems, bson.A{}, fieldEntries, bson.A{}, fieldVacant, true))
 }
 
+// maxEditsInPlace is where splicing the array gets cheaper: MongoDB walks it once for each $set by position.
+const maxEditsInPlace = 256
+
 // update returns the one atomic update that makes the record's changes and appends their entries.
 func (r *record) update() *mongo.UpdateOneModel {
 	model := r.guarded()
@@ -126,7 +129,8 @@ func (r *record) update() *mongo.UpdateOneModel {
 		return model.SetUpdate(touching("$set", doc(fieldFence, r.nextFence.encode())))
 	}
 	net := r.netChange()
-	if net.removed != nil && len(net.existing)+len(net.added) > len(net.removed) {
+	edited := len(net.existing) - len(net.removed)
+	if edited > maxEditsInPlace || net.removed != nil && edited+len(net.added) > 0 {
 		return model.SetUpdate(r.pipeline(net))
 	}
 	return model.SetUpdate(r.modifiers(net))
@@ -234,8 +238,8 @@ func (m *modifiers) editItem(path string, item inventory.ItemChange) {
 	m.edit(path+"."+itemAttributes, attr.Diff(item.Before.Attributes, item.After.Attributes))
 }
 
-// pipeline serves a change that removes some items and edits or adds others: those modifiers
-// conflict on one array. It splices the untouched runs of the array with the touched items.
+// pipeline serves a change that edits very many items, or that removes some and edits or adds others,
+// whose modifiers conflict on one array. It splices the untouched runs of the array with the touched items.
 func (r *record) pipeline(net netChange) mongo.Pipeline {
 	var pieces bson.A
 	next := 0
