@@ -458,7 +458,7 @@ type Query {
   player(id: ID!): Player
   "Players in order of id, 50 to a page unless told and 1,000 at most. ` + "`" + `prefix` + "`" + ` keeps the ids that start with it."
   players(prefix: String, first: Int, after: String): PlayerConnection!
-  "How many players there are. Not for players."
+  "How many players there are, by MongoDB's running count. Not for players."
   playerCount: SafeInt!
   """
   One container of one player. Null for an unknown player, and empty for one who holds nothing.
@@ -754,7 +754,7 @@ input ItemOrder {
 input AttributeFilter {
   "The attribute, with dots for a nested one."
   key: String!
-  "The value must equal this."
+  "The value must equal this. Null matches only null, and counts as left out beside ` + "`" + `gte` + "`" + ` or ` + "`" + `lte` + "`" + `."
   eq: JSON
   "The value must be a number, and at least this."
   gte: Float
@@ -1178,7 +1178,7 @@ type Trade {
 type TradeSide {
   "Particular items."
   items: [TradeItem!]!
-  "Quantities of prototypes, met from the oldest stacks that are not equipped."
+  "Quantities of prototypes, met from stacks that are not equipped, in the order that ` + "`" + `removeItem` + "`" + ` uses."
   prototypes: [PrototypeQuantity!]!
   "Sums of currency."
   currencies: [Amount!]!
@@ -1336,7 +1336,7 @@ type Mutation {
   buyItem(playerId: ID!, container: ID! = "bag", input: BuyItemInput!, options: WriteOptions): Receipt
   "Sells to a shop that buys the item back."
   sellItem(playerId: ID!, container: ID! = "bag", input: SellItemInput!, options: WriteOptions): Receipt
-  "Follows a recipe, using the oldest ingredients that are not equipped."
+  "Follows a recipe. It takes ingredients in the order that ` + "`" + `removeItem` + "`" + ` uses, and none that is equipped."
   craft(playerId: ID!, container: ID! = "bag", input: CraftInput!, options: WriteOptions): Receipt
   """
   Uses up bundles and grants what they hold. Loot is rolled after every other operation, never in a
@@ -1407,9 +1407,9 @@ type Mutation {
   startHoldersJob(input: HoldersJobInput!): Job
   "Starts counting the items and currency in circulation. For servers and admins."
   startCensusJob: Job
-  "Stops a job after the page of players in hand, and undoes nothing. A finished job stays as it is. For servers and admins."
+  "Stops a job, undoes nothing, and returns it with exact counts. A finished job stays as it is. For servers and admins."
   cancelJob(id: ID!): Job
-  "Carries on with a failed or cancelled job, and changes no one twice. For servers and admins."
+  "Carries on with a failed or cancelled job, and changes no one twice. Players who were refused are not tried again. For servers and admins."
   resumeJob(id: ID!): Job
 }
 
@@ -1538,7 +1538,7 @@ input Operation @oneOf {
   buyItem: BuyItemInput
   "Sells to a shop that buys the item back."
   sellItem: SellItemInput
-  "Follows a recipe, using the oldest ingredients that are not equipped."
+  "Follows a recipe. It takes ingredients in the order that ` + "`" + `removeItem` + "`" + ` uses, and none that is equipped."
   craft: CraftInput
   "Uses up bundles and grants what they hold."
   openItem: OpenItemInput
@@ -1596,7 +1596,7 @@ input GrantItemInput {
 input RemoveItemInput {
   "Removes from this stack: all of it, unless ` + "`" + `quantity` + "`" + ` is given."
   itemId: ID
-  "Removes ` + "`" + `quantity` + "`" + ` of this prototype, oldest stack first."
+  "Removes ` + "`" + `quantity` + "`" + ` of this prototype: unequipped stacks first, then those with no own attributes, then the soonest to expire, then the oldest."
   prototypeId: ID
   "How many."
   quantity: SafeInt
@@ -1608,15 +1608,15 @@ input UpdateItemInput {
   itemId: ID!
   "New values, by key."
   set: JSON
-  "Amounts to add, by key. Each starts from the item's own value, else the prototype's, else 0."
+  "Amounts to add in decimal, by key. Each starts from the item's own value, else the prototype's, else 0."
   increment: JSON
-  "Keys to remove, so that the prototype's values show again."
+  "Keys to remove, so that the prototype's values show again. Objects that this leaves empty go too."
   unset: [String!]
   "Lower bounds, by key: an incremented value stops there."
   min: JSON
   "Upper bounds, by key: an incremented value stops there."
   max: JSON
-  "Removes the item when this attribute ends at 0 or less, as when a weapon breaks."
+  "Removes the item when this attribute ends at 0 or less, as when a weapon breaks. The item or its prototype must have it already."
   removeAtZero: String
   "A new time at which the item vanishes."
   expiresAt: Time
@@ -1626,11 +1626,11 @@ input UpdateItemInput {
 
 "The input of ` + "`" + `removeItems` + "`" + `."
 input RemoveItemsInput {
-  "Which items."
+  "Which items. A condition that is null or blank is INVALID_INPUT."
   where: ItemFilter!
   "Says that a filter with no condition is meant. Without it, such a filter is INVALID_INPUT."
   all: Boolean
-  "Removes at most this many stacks, oldest first."
+  "Removes at most this many stacks, in the order that ` + "`" + `removeItem` + "`" + ` uses."
   limit: Int
 }
 
@@ -1640,7 +1640,7 @@ input ReplacePrototypeInput {
   fromPrototypeId: ID!
   "What they become."
   toPrototypeId: ID!
-  "Replaces at most this many stacks, for when all of them would be too large a change."
+  "Replaces at most this many stacks, oldest first, for when all of them would be too large a change."
   limit: Int
 }
 
@@ -1898,7 +1898,7 @@ type Job {
   problem: String
   "Each inventory that could not be served, or each that holds the prototype, in order of player. 50 to a page unless told and 1,000 at most."
   results(first: Int, after: String): JobResultConnection!
-  "The players that it has changed, in order of id. 50 to a page unless told and 1,000 at most."
+  "The players that it has changed, in order of id, less any erased since. 50 to a page unless told and 1,000 at most."
   changedPlayers(first: Int, after: String): PlayerIdConnection!
   "Null unless this is a CENSUS that is DONE."
   census: Census
@@ -1942,7 +1942,7 @@ type JobResultConnection {
   pageInfo: PageInfo!
 }
 
-"What is in circulation, in every container. Each inventory counts as it was when the census reached it."
+"What was in circulation, in every container, when the census began."
 type Census {
   "How many players there are."
   players: SafeInt!
@@ -1986,7 +1986,7 @@ input ApplyJobInput {
   operations: [Operation!]!
   "The container of each player to change."
   container: ID! = "bag"
-  "From 1 to 50,000 players. Leave it out for all."
+  "From 1 to 50,000 players. Leave it out for all: a variable here that is null or not sent is INVALID_INPUT."
   playerIds: [ID!]
   "Goes into each player's history."
   reason: String!
@@ -1998,7 +1998,7 @@ input ReplaceJobInput {
   fromPrototypeId: ID!
   "What its items become."
   toPrototypeId: ID!
-  "From 1 to 50,000 players. Leave it out for all."
+  "From 1 to 50,000 players. Leave it out for all: a variable here that is null or not sent is INVALID_INPUT."
   playerIds: [ID!]
   "Goes into each holder's history."
   reason: String

@@ -22,7 +22,7 @@ type ApplyJobInput struct {
 	Operations []Operation `json:"operations"`
 	// The container of each player to change.
 	Container string `json:"container"`
-	// From 1 to 50,000 players. Leave it out for all.
+	// From 1 to 50,000 players. Leave it out for all: a variable here that is null or not sent is INVALID_INPUT.
 	PlayerIds []string `json:"playerIds,omitempty"`
 	// Goes into each player's history.
 	Reason string `json:"reason"`
@@ -170,7 +170,7 @@ type Operation struct {
 	BuyItem *inventory.BuyItem `json:"buyItem,omitempty"`
 	// Sells to a shop that buys the item back.
 	SellItem *inventory.SellItem `json:"sellItem,omitempty"`
-	// Follows a recipe, using the oldest ingredients that are not equipped.
+	// Follows a recipe. It takes ingredients in the order that `removeItem` uses, and none that is equipped.
 	Craft *inventory.Craft `json:"craft,omitempty"`
 	// Uses up bundles and grants what they hold.
 	OpenItem *inventory.OpenItem `json:"openItem,omitempty"`
@@ -296,7 +296,7 @@ type ReplaceJobInput struct {
 	FromPrototypeID string `json:"fromPrototypeId"`
 	// What its items become.
 	ToPrototypeID string `json:"toPrototypeId"`
-	// From 1 to 50,000 players. Leave it out for all.
+	// From 1 to 50,000 players. Leave it out for all: a variable here that is null or not sent is INVALID_INPUT.
 	PlayerIds []string `json:"playerIds,omitempty"`
 	// Goes into each holder's history.
 	Reason *string `json:"reason,omitempty"`
@@ -358,7 +358,7 @@ type TradeItem struct {
 type TradeSide struct {
 	// Particular items.
 	Items []TradeItem `json:"items"`
-	// Quantities of prototypes, met from the oldest stacks that are not equipped.
+	// Quantities of prototypes, met from stacks that are not equipped, in the order that `removeItem` uses.
 	Prototypes []inventory.Kind `json:"prototypes"`
 	// Sums of currency.
 	Currencies []inventory.Amount `json:"currencies"`
