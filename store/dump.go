@@ -130,7 +130,7 @@ func (s *Store) dump(ctx context.Context, session *mongo.Session, to io.Writer, 
 func (s *Store) eachDumped(ctx context.Context, from *mongo.Collection, visit func(bson.Raw) error) error {
 	match := doc()
 	if from.Name() == s.meta().Name() {
-		match = doc("_id", doc("$nin", bson.A{restoreMarkID, windowMarkID, playersApart}))
+		match = doc("_id", doc("$nin", bson.A{restoreMarkID, windowMarkID, importTurnID, playersApart}))
 	}
 	cursor, err := from.Find(ctx, match, options.Find().SetSort(doc("_id", 1)))
 	if err != nil {

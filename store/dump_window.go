@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"sync"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -73,19 +72,7 @@ func (s *Store) markWindow(ctx context.Context, was int64) (stop func()) {
 		})
 	}
 	mark()
-	ended := make(chan struct{})
-	var renewing sync.WaitGroup
-	renewing.Go(func() {
-		for {
-			select {
-			case <-time.After(windowLease / 4):
-				mark()
-			case <-ended:
-				return
-			}
-		}
-	})
-	return func() { close(ended); renewing.Wait() }
+	return repeatEvery(windowLease/4, mark)
 }
 
 // putWindowBack leaves alone a window that a restart or a person has changed since it was raised.

@@ -61,7 +61,18 @@ type importer struct {
 }
 
 // Import brings in the good rows that are not in yet. After an error it can be called again.
-func (f *File) Import(ctx context.Context, config Config) (Summary, error) {
+func (f *File) Import(ctx context.Context, config Config) (summary Summary, err error) {
+	if config.DryRun {
+		return f.importRows(ctx, config)
+	}
+	err = config.Store.InImportTurn(ctx, func(ctx context.Context) (err error) {
+		summary, err = f.importRows(ctx, config)
+		return err
+	})
+	return summary, err
+}
+
+func (f *File) importRows(ctx context.Context, config Config) (Summary, error) {
 	earlier, err := f.readEarlier(ctx, config.Store)
 	if err != nil {
 		return Summary{}, err
