@@ -39,6 +39,7 @@ var commandsBefore = []invocation{
 	{command: "job census", arguments: "--detach", about: setUp, keep: "<job>"},
 	{command: "job show", arguments: "<job>"},
 	{command: "job cancel", arguments: "<job>"},
+	{command: "job resume", arguments: "<job>"},
 	{command: "job list"},
 }
 

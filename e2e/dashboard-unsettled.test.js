@@ -185,6 +185,20 @@ test("an erasure that is sent again spares the player who was created since", as
   assert.equal(await goldOf("reborn"), 7);
 });
 
+test("so does one that never arrived, if someone else has erased the player meanwhile", async (t) => {
+  await site.apply("overtaken", gold(10));
+  const page = await site.open(t, "players/overtaken");
+  await intercept(page, "erasePlayer", loseRequest);
+  await press(page, "Erase");
+  await page.getByLabel("Type the player's id to confirm").fill("overtaken");
+  await press(page, "Erase for good");
+  await dialog(page).getByText("may have gone through").waitFor();
+  await site.api(`mutation { erasePlayer(id: "overtaken") }`);
+  await site.apply("overtaken", gold(7));
+  await submit(page, "Erase for good");
+  assert.equal(await goldOf("overtaken"), 7);
+});
+
 test("a write that takes no key is never sent again, and is not forgotten", async (t) => {
   await site.api(`mutation { createPlayer(id: "keyless", attributes: {level: 1}) { id } }`);
   const page = await site.open(t, "players/keyless");

@@ -144,7 +144,7 @@ type LootTableResolver interface {
 type MutationResolver interface {
 	CreatePlayer(ctx context.Context, id string, attributes map[string]any) (*model.Player, error)
 	UpdatePlayer(ctx context.Context, id string, input UpdatePlayerInput) (*model.Player, error)
-	ErasePlayer(ctx context.Context, id string, idempotencyKey *string) (*bool, error)
+	ErasePlayer(ctx context.Context, id string, idempotencyKey *string, ifCreatedAt *time.Time) (*bool, error)
 	Apply(ctx context.Context, playerID string, container string, operations []Operation, options *WriteOptions) (*model.Receipt, error)
 	ApplyMany(ctx context.Context, inventories []InventoryOperations, options *WriteOptions) ([]model.Receipt, error)
 	GrantItem(ctx context.Context, playerID string, container string, input inventory.GrantItem, options *WriteOptions) (*model.Receipt, error)
@@ -1306,8 +1306,9 @@ type Mutation {
   """
   Destroys a player's profile, inventories, history, keys and trades, for good. False if there was no such player.
   With an ` + "`" + `idempotencyKey` + "`" + ` it happens once: a repeat spares a player who has been created again.
+  With ` + "`" + `ifCreatedAt` + "`" + `, only the player with that ` + "`" + `createdAt` + "`" + ` counts.
   """
-  erasePlayer(id: ID!, idempotencyKey: String): Boolean
+  erasePlayer(id: ID!, idempotencyKey: String, ifCreatedAt: Time): Boolean
 
   "All operations, in order, or none."
   apply(playerId: ID!, container: ID! = "bag", operations: [Operation!]!, options: WriteOptions): Receipt
@@ -3862,6 +3863,14 @@ func (ec *executionContext) field_Mutation_erasePlayer_args(ctx context.Context,
 		return nil, err
 	}
 	args["idempotencyKey"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "ifCreatedAt",
+		func(ctx context.Context, v any) (*time.Time, error) {
+			return ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["ifCreatedAt"] = arg2
 	return args, nil
 }
 
@@ -9961,7 +9970,7 @@ func (ec *executionContext) _Mutation_erasePlayer(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().ErasePlayer(ctx, fc.Args["id"].(string), fc.Args["idempotencyKey"].(*string))
+			return ec.Resolvers.Mutation().ErasePlayer(ctx, fc.Args["id"].(string), fc.Args["idempotencyKey"].(*string), fc.Args["ifCreatedAt"].(*time.Time))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *bool) graphql.Marshaler {

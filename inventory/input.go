@@ -48,6 +48,8 @@ func CheckInput(name string, input map[string]any) error {
 		return checkRemoval(input)
 	case "replacePrototype":
 		return refuseEmptyVariable(input["limit"], "a limit", "replace every stack")
+	case "updateItem":
+		return checkLowerBounds(input)
 	case "require":
 		return checkRequired(input["attributes"])
 	case "startApplyJob", "startReplaceJob":
@@ -86,6 +88,25 @@ func checkWholeStacks(portions any) error {
 		}
 	}
 	return nil
+}
+
+// checkLowerBounds minds a missing bound only where it could destroy the item.
+func checkLowerBounds(input map[string]any) error {
+	const effect = "let removeAtZero destroy the item"
+	key, breaks := input["removeAtZero"].(string)
+	if !breaks {
+		return nil
+	}
+	return cmp.Or(refuseEmptyVariable(input["min"], "min", effect), refuseEmptyVariable(Members(input["min"])[key], "min", effect))
+}
+
+// CheckContainerInput refuses a container that has gone missing by accident from an operation that takes
+// whatever it finds, and so would empty the bag in its place.
+func CheckContainerInput(name string, container any) error {
+	if name != "removeItems" && name != "setBalance" {
+		return nil
+	}
+	return refuseEmptyVariable(container, "a container", "change the bag")
 }
 
 // checkWanted lets a client use a variable for each kind of goods, as long as one of them has a value.

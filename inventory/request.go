@@ -194,6 +194,10 @@ func (r *Request) prepareKey(name string) error {
 	encoder := json.NewEncoder(hash)
 	for _, part := range r.Parts {
 		for _, operation := range part.Operations {
+			// All only confirms a request, so a key that was stored without it still finds its receipt.
+			if removal, is := operation.(*RemoveItems); is {
+				operation = &RemoveItems{Where: removal.Where, Limit: removal.Limit}
+			}
 			if err := encoder.Encode([]any{part.Ref, operation.Name(), operation}); err != nil {
 				return fmt.Errorf("fingerprint %s: %w", operation.Name(), err)
 			}

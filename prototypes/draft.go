@@ -10,7 +10,7 @@ import (
 type Draft struct {
 	// Readings say how each file was read. A draft that does not come from files has none.
 	Readings []Reading
-	// Notes say what [Draft.Over] has kept from the catalog in force.
+	// Notes say what has been kept from earlier catalogs.
 	Notes []string
 
 	settings Settings
@@ -19,8 +19,8 @@ type Draft struct {
 	lacksSettings, lacksPrototypes bool
 	// checks holds the problems that reading has found, and knows where each part was written.
 	checks validator
-	// meansText reports whether the author has said outright that an attribute is text.
-	meansText func(p *Prototype, path string) bool
+	// loader is nil for a draft that does not come from files.
+	loader *loader
 	// proven marks a copy of a whole catalog, such as an earlier revision, which may always return.
 	proven bool
 }
@@ -34,8 +34,6 @@ func (c *Catalog) Draft() *Draft {
 // A new id renames: p takes the place of the prototype whose id is the first such of its FormerIDs.
 func (c *Catalog) With(p Prototype) *Draft {
 	draft := &Draft{settings: c.settings, all: c.copies()}
-	// An edit has no way to declare a type, so it may choose one only for an attribute that is not in use.
-	draft.meansText = func(_ *Prototype, path string) bool { return !c.hasAttribute(path) }
 	draft.checks.detach(&p)
 	for _, id := range p.StoredIDs() {
 		if replaced := c.Find(id); replaced != nil && replaced.ID == id {
@@ -47,10 +45,25 @@ func (c *Catalog) With(p Prototype) *Draft {
 	return draft
 }
 
+// WithSources returns the draft, read again if it has no catalog.yaml and an earlier one said how to read its files.
+// Without that, the same sheet could mean something else the second time.
+func (d *Draft) WithSources(memory Memory) *Draft {
+	if d.loader.settingsName != "" {
+		return d
+	}
+	applying := slices.DeleteFunc(slices.Clone(memory.Sources), func(entry source) bool { return !d.loader.files.has(entry) })
+	if len(applying) == 0 {
+		return d
+	}
+	again := readFiles(d.loader.files, applying...)
+	again.Notes = []string{"The files hold no catalog.yaml, so they are read by the sources of the last one."}
+	return again
+}
+
 // Over returns the draft with whatever its files left out taken from the catalog in force.
 func (d *Draft) Over(current *Catalog) *Draft {
 	whole := *d
-	whole.Notes = nil
+	whole.Notes = slices.Clone(d.Notes)
 	if d.lacksSettings {
 		whole.settings, whole.lacksSettings = current.settings, false
 		whole.Notes = append(whole.Notes, "The files hold no settings, so the settings in force stay.")

@@ -283,6 +283,10 @@ func TestFixesForStackedTables(t *testing.T) {
 		"the same header below a title": {csvFile("id,hp\na,1\nMore,\nid,hp\nb,2\n"), "a.csv, row 4", outcomes{
 			`a @hp=1; b @hp=2`: paste(1),
 		}},
+		"with an unknown id heading": {csvFile("id,name,effect\ntea,T,heals\n\nweapon,name,material\nclub,C,wood\n"), "a.csv, row 4: this is a second", outcomes{
+			`tea @effect="heals" name="T"; club @material="wood" name="C"`: replace("a file or a sheet of its own",
+				folder{"a.csv": "id,name,effect\ntea,T,heals\n", "b.csv": "id,name,material\nclub,C,wood\n"}),
+		}},
 		"a prototype after all": {csvFile("key,kind\na,x\nkey,y\n"), "a.csv, row 3", outcomes{
 			`a @kind="x"; key @kind="y"`: paste(2),
 		}},

@@ -1,7 +1,6 @@
 package prototypes
 
 import (
-	"cmp"
 	"io/fs"
 	"slices"
 	"sort"
@@ -81,9 +80,10 @@ type loader struct {
 	rows []int
 }
 
-func readFiles(files fileSet) *Draft {
+// readFiles goes by the given sources unless the files have a catalog.yaml.
+func readFiles(files fileSet, sources ...source) *Draft {
 	l := &loader{files: files, members: map[*table.Node]map[string]*table.Node{}}
-	l.origins = l
+	l.origins, l.settings.Sources = l, sources
 	for _, name := range files.names {
 		if isSettingsFile(name) {
 			l.readSettings(name)
@@ -98,15 +98,18 @@ func readFiles(files fileSet) *Draft {
 		}
 	}
 	isExport := l.settingsName != "" && !isSettingsFile(l.settingsName)
-	settingsAlone := l.settingsName != "" && !l.hasTables()
-	if len(l.all) == 0 && len(l.problems) == 0 && !isExport && !settingsAlone {
+	foundNothing := len(l.all) == 0 && len(l.problems) == 0 && !isExport
+	if !foundNothing && l.settingsRoot != nil {
+		l.checkSourcesAreUsed()
+	}
+	if foundNothing && l.settingsName == "" {
 		l.incomplete = true
 		l.problems = append(l.problems, errNoTable)
 	}
 	l.noteSkippedFiles()
 	draft := &Draft{
-		settings: l.settings.Settings, all: l.all, checks: l.validator, meansText: l.declaresText,
-		lacksSettings: !isExport && !l.hasSettings(), lacksPrototypes: settingsAlone,
+		settings: l.settings.Settings, all: l.all, checks: l.validator, loader: l,
+		lacksSettings: !isExport && !l.hasSettings(), lacksPrototypes: foundNothing && l.settingsName != "",
 	}
 	for _, reader := range l.readers {
 		if reader.reading.Prototypes+len(reader.reading.Notes) > 0 {
@@ -114,10 +117,6 @@ func readFiles(files fileSet) *Draft {
 		}
 	}
 	return draft
-}
-
-func (l *loader) hasTables() bool {
-	return slices.ContainsFunc(l.files.names, func(name string) bool { return !isSettingsFile(name) })
 }
 
 // hasSettings reports whether catalog.yaml says anything about the game. Its sources only say how to read files.
@@ -153,16 +152,4 @@ func (l *loader) ofPrototype(index int, f field) Problem {
 		return Problem{}
 	}
 	return Problem{File: reader.reading.File, Row: l.rows[index], Column: reader.headings[f]}
-}
-
-func (l *loader) ofAttribute(index int, path string) (Problem, string) {
-	reader, place := l.readerOf(index), l.ofPrototype(index, fieldAttribute)
-	place.Column = cmp.Or(reader.attributeHeadings[path], path)
-	return place, reader.advice("types: {%s: text}", yamlWord(place.Column))
-}
-
-// declaresText is the meansText of a draft from files. An export and a kept prototype have their types already.
-func (l *loader) declaresText(p *Prototype, path string) bool {
-	reader := l.readerOf(p.Index)
-	return reader == nil || reader.file == l.settingsName || reader.declaredText[path]
 }

@@ -13,17 +13,22 @@ import (
 type Memory struct {
 	// IDs has a list for each prototype that has had several ids, with the latest first.
 	IDs [][]string `json:"ids,omitempty"`
+	// EarlierIDs has the shorter lists that grew into those of IDs, oldest first. If two prototypes that
+	// were merged part again, these say which of them each id goes with.
+	EarlierIDs [][]string `json:"earlierIds,omitempty"`
 	// Types names the attributes, by dotted path, that were last nothing but numbers or nothing but booleans.
 	Types map[string]valueType `json:"types,omitempty"`
 	// Containers holds the id of every container, sorted.
 	Containers []string `json:"containers,omitempty"`
 	// CountedIn gives the container that holds the purchase counts of each shop that has had limits.
 	CountedIn map[string]string `json:"countedIn,omitempty"`
+	// Sources say how each file was read when it last came with a catalog.yaml.
+	Sources []source `json:"sources,omitempty"`
 }
 
 // After returns the memory once a catalog that was built with it has come into force.
 func (m Memory) After(c *Catalog) Memory {
-	next := Memory{Types: map[string]valueType{}, CountedIn: map[string]string{}}
+	next := Memory{Types: map[string]valueType{}, CountedIn: map[string]string{}, Sources: m.Sources}
 	for _, p := range c.all {
 		if len(p.FormerIDs) > 0 {
 			next.IDs = append(next.IDs, p.StoredIDs())
@@ -32,6 +37,18 @@ func (m Memory) After(c *Catalog) Memory {
 	for _, ids := range m.IDs {
 		if c.firstFound(ids) == nil {
 			next.IDs = append(next.IDs, ids)
+		}
+	}
+	for _, ids := range slices.Concat(m.EarlierIDs, m.IDs) {
+		owner := c.firstFound(ids)
+		parted := slices.ContainsFunc(ids, func(id string) bool { return c.Find(id) != owner })
+		if !parted && owner != nil && len(owner.FormerIDs) >= len(ids) {
+			next.EarlierIDs = append(next.EarlierIDs, ids)
+		}
+	}
+	for _, ids := range m.EarlierIDs {
+		if c.firstFound(ids) == nil {
+			next.EarlierIDs = append(next.EarlierIDs, ids)
 		}
 	}
 
@@ -51,6 +68,19 @@ func (m Memory) After(c *Catalog) Memory {
 	return next
 }
 
+// WithSourcesOf returns the memory with what a draft's catalog.yaml, if it has one, says about reading files.
+func (m Memory) WithSourcesOf(d *Draft) Memory {
+	if d.loader == nil || d.loader.settingsRoot == nil {
+		return m
+	}
+	given := d.loader.settings.Sources
+	others := slices.DeleteFunc(slices.Clone(m.Sources), func(old source) bool {
+		return d.loader.files.has(old) || slices.ContainsFunc(given, func(entry source) bool { return entry.File == old.File })
+	})
+	m.Sources = append(others, given...)
+	return m
+}
+
 // firstFound returns the prototype for the first of the ids that the catalog knows, or nil.
 func (c *Catalog) firstFound(ids []string) *Prototype {
 	for _, id := range ids {
@@ -65,7 +95,7 @@ func (c *Catalog) firstFound(ids []string) *Prototype {
 // remembered containers it lacks. An id that the catalog does mention resolves as it says.
 func (v *validator) recall() {
 	c := v.catalog
-	for _, ids := range v.memory.IDs {
+	for _, ids := range slices.Concat(v.memory.EarlierIDs, v.memory.IDs) {
 		owner := c.firstFound(ids)
 		for _, id := range ids {
 			if owner != nil && c.Find(id) == nil {
@@ -149,11 +179,4 @@ func eachAttribute(prefix string, attributes attr.Map, visit func(path string, v
 			visit(prefix+key, value)
 		}
 	}
-}
-
-func (c *Catalog) hasAttribute(path string) bool {
-	return slices.ContainsFunc(c.all, func(p *Prototype) bool {
-		value, _ := attr.Lookup(p.Attributes, path)
-		return value != nil
-	})
 }

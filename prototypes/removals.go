@@ -15,6 +15,7 @@ func (d Difference) removals(before, after *Catalog) (sentences []string) {
 	}
 	old, current := before.settings, after.settings
 	say("prototype", d.Removed, "Players keep such items, as placeholders that cannot be sold, traded or used.")
+	sentences = append(sentences, merges(before, after)...)
 	say("container", missing(old.Containers, current.Containers, func(c Container) string { return c.ID }),
 		"Players can no longer reach what is inside; staff can read it and move it out.")
 	say("currency", missing(old.Currencies, current.Currencies, func(c Currency) string { return c.ID }),
@@ -45,6 +46,21 @@ func (d Difference) removals(before, after *Catalog) (sentences []string) {
 	}
 	for _, field := range sortedKeys(losers) {
 		sentences = append(sentences, fmt.Sprintf("Removes %s from %s.", field, named("prototype", losers[field])))
+	}
+	return sentences
+}
+
+// merges describes each prototype that takes the place of several, which the difference counts as renamed.
+func merges(before, after *Catalog) (sentences []string) {
+	origins := map[*Prototype][]string{}
+	for _, old := range before.all {
+		origins[after.Find(old.ID)] = append(origins[after.Find(old.ID)], old.ID)
+	}
+	for _, p := range after.all {
+		if len(origins[p]) > 1 {
+			sentences = append(sentences, fmt.Sprintf("Merges %s into %q. All their items become that one.",
+				named("prototype", origins[p]), p.ID))
+		}
 	}
 	return sentences
 }

@@ -63,7 +63,17 @@ func (g *grid) startsTable(row, above table.Row) (maybe, surely bool) {
 	if g.source.LastDataRow > 0 || g.isComment(row) {
 		return surely, surely
 	}
-	return score >= tableScore || hasSameID && score > 0, surely
+	return score >= tableScore || hasSameID && score > 0 || followsBreak && g.repeatsAHeading(row), surely
+}
+
+// repeatsAHeading reports whether any cell but the id says what its column's heading says.
+func (g *grid) repeatsAHeading(row table.Row) bool {
+	for i, heading := range g.header.Cells {
+		if i != g.id && heading != "" && strings.EqualFold(row.Cell(i), heading) {
+			return true
+		}
+	}
+	return false
 }
 
 // refuseStackedTables reports the headers among rows, which start with the first row of data.

@@ -3,7 +3,6 @@ package prototypes
 import (
 	"path"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -49,9 +48,6 @@ func (l *loader) readSettings(name string) {
 		entry, report, before := &l.settings.Sources[i], l.inSettings("sources", i), len(l.problems)
 		entry.File = path.Clean(strings.ReplaceAll(entry.File, `\`, "/"))
 		entry.check(report)
-		if !slices.ContainsFunc(l.files.names, entry.covers) && !entry.Skip && l.hasTables() {
-			report("sources: no catalog file is called %q", entry.File)
-		}
 		for _, file := range l.files.names {
 			if entry.covers(file) && !isSettingsFile(file) {
 				entry.checkFormat(file, report)
@@ -59,6 +55,16 @@ func (l *loader) readSettings(name string) {
 		}
 		if len(l.problems) > before {
 			entry.Skip, l.incomplete = true, true
+		}
+	}
+}
+
+// checkSourcesAreUsed catches a mistyped name, whose file would be read without its entry.
+func (l *loader) checkSourcesAreUsed() {
+	for i, entry := range l.settings.Sources {
+		if !entry.Skip && !l.files.has(entry) {
+			l.inSettings("sources", i)("sources: no catalog file is called %q", entry.File)
+			l.incomplete = true
 		}
 	}
 }

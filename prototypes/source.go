@@ -131,3 +131,6 @@ func (l *loader) sourcesFor(file string) []*source {
 	}
 	return entries
 }
+
+// has reports whether an entry is about any of the files.
+func (s fileSet) has(entry source) bool { return slices.ContainsFunc(s.names, entry.covers) }

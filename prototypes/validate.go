@@ -29,8 +29,6 @@ func (report reporter) about(kind, id string) reporter {
 // origins says where the parts of a catalog were written.
 type origins interface {
 	ofPrototype(index int, f field) Problem
-	// ofAttribute also returns the advice that declares the attribute to be text.
-	ofAttribute(index int, path string) (Problem, string)
 	// ofSetting takes -1 for the section as a whole. The path goes on by key or position.
 	ofSetting(section string, index int, path ...string) Problem
 }

@@ -1,8 +1,13 @@
 package resolvers
 
-import "context"
+import (
+	"context"
+	"time"
 
-func (r mutationResolver) ErasePlayer(ctx context.Context, id string, key *string) (*bool, error) {
-	existed, err := r.store.ErasePlayer(ctx, id, key, catalogOf(ctx))
+	"satchel/store"
+)
+
+func (r mutationResolver) ErasePlayer(ctx context.Context, id string, key *string, ifCreatedAt *time.Time) (*bool, error) {
+	existed, err := r.store.ErasePlayer(ctx, id, store.EraseOptions{Key: key, IfCreatedAt: ifCreatedAt}, catalogOf(ctx))
 	return &existed, err
 }

@@ -22,25 +22,30 @@ func checkInputs(field selected) error {
 	}
 	switch field.name() {
 	case "apply":
-		return checkOperationInputs(argument("operations"))
+		return checkOperationInputs(argument("operations"), argument("container"))
 	case "applyMany":
 		for i, part := range inventory.Elements(argument("inventories")) {
-			if err := checkOperationInputs(inventory.Members(part)["operations"]); err != nil {
+			members := inventory.Members(part)
+			if err := checkOperationInputs(members["operations"], members["container"]); err != nil {
 				return fault.AtPart(err, i)
 			}
 		}
 		return nil
 	case "startApplyJob":
 		input := inventory.Members(argument("input"))
-		return cmp.Or(inventory.CheckInput(field.name(), input), checkOperationInputs(input["operations"]))
+		return cmp.Or(inventory.CheckInput(field.name(), input), checkOperationInputs(input["operations"], input["container"]))
 	}
-	return inventory.CheckInput(field.name(), inventory.Members(argument("input")))
+	return checkOperationInput(field.name(), argument("input"), argument("container"))
 }
 
-func checkOperationInputs(operations any) error {
+func checkOperationInput(name string, input, container any) error {
+	return cmp.Or(inventory.CheckInput(name, inventory.Members(input)), inventory.CheckContainerInput(name, container))
+}
+
+func checkOperationInputs(operations, container any) error {
 	for i, operation := range inventory.Elements(operations) {
 		for name, input := range inventory.Members(operation) {
-			if err := inventory.CheckInput(name, inventory.Members(input)); err != nil {
+			if err := checkOperationInput(name, input, container); err != nil {
 				return fault.AtOperation(err, i)
 			}
 		}

@@ -49,8 +49,15 @@ func (r mutationResolver) PublishCatalog(ctx context.Context, files []graph.Cata
 		}
 		folder[file.Name] = &fstest.MapFile{Data: data}
 	}
+	revisions, err := r.revisions()
+	if err != nil {
+		return nil, err
+	}
 	uploaded, err := prototypes.ReadFS(folder)
 	if err != nil {
+		return nil, err
+	}
+	if uploaded, err = revisions.Reread(ctx, uploaded); err != nil {
 		return nil, err
 	}
 	return publicationOf(r.publish(ctx, note, ifRevision, dryRun, livecatalog.Uploading(uploaded)))

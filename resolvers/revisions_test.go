@@ -208,3 +208,42 @@ func TestTwoEditsOfOnePrototypeAreBothKept(t *testing.T) {
 	}
 	g.Do(`{ catalogStatus { revision } }`, nil).Is(`{"catalogStatus": {"revision": 3}}`)
 }
+
+func TestAMergeIsSaidAndARollbackPartsItRightly(t *testing.T) {
+	t.Parallel()
+	g := gameWith(t, upload{"items.csv": "id,price\nsword,100\naxe,5\n"})
+	g.mutate(`updatePrototype(id: "sword", newId: "blade") { id }`).OK()
+	g.change("grantItem", `input: {prototypeId: "blade"}`, "version").OK()
+	g.publish(upload{"items.csv": "id,price,formerIds\naxe,5,blade\n"}, "", "difference { removals }").
+		Is(`{"r": {"difference": {"removals": ["Merges 2 prototypes (\"blade\", \"axe\") into \"axe\". All their items become that one."]}}}`)
+	g.mutate(`updatePrototype(id: "axe", newId: "hatchet") { id }`).OK()
+	g.mutate(`rollbackCatalog(revision: 1) { revision }`).OK()
+	g.bag("ann", `items { nodes { prototypeId } }`).Is(`{"r": {"items": {"nodes": [{"prototypeId": "sword"}]}}}`)
+	g.Do(`{ prototypes { nodes { id formerIds } } }`, nil).
+		Is(`{"prototypes": {"nodes": [{"id": "sword", "formerIds": ["blade"]}, {"id": "axe", "formerIds": ["hatchet"]}]}}`)
+}
+
+func TestASheetAloneIsReadByTheSourcesThatItLastHad(t *testing.T) {
+	t.Parallel()
+	const sheet = "id,Locked,ver\nsword,yes,1.10\n"
+	const sources = "sources: [{file: items.csv, fields: {tradable: not Locked}, types: {ver: text}}]"
+	g := gameWith(t, upload{"items.csv": sheet, "catalog.yaml": sources})
+	g.mutate(`updatePrototype(id: "sword", input: {price: 1}) { id }`).OK()
+	g.publish(upload{"catalog.yaml": sources + "\nplayerMay: [buy]", "README.txt": "Our catalog."}, "", "revision").OK()
+	g.publish(upload{"items.csv": sheet}, "", "revision").OK()
+	const read = `{ prototype(id: "sword") { tradable string(key: "ver") } }`
+	g.Do(read, nil).Is(`{"prototype": {"tradable": false, "string": "1.10"}}`)
+
+	// A catalog.yaml that comes with the sheet has the last word.
+	g.publish(upload{"items.csv": "id,ver\nsword,v2\n", "catalog.yaml": "playerMay: []"}, "", "revision").OK()
+	g.publish(upload{"items.csv": "id,ver\nsword,v3\n"}, "", "revision").OK()
+	g.Do(read, nil).Is(`{"prototype": {"tradable": true, "string": "v3"}}`)
+}
+
+func TestATypoInAnExportIsRefused(t *testing.T) {
+	t.Parallel()
+	g := gameWith(t, upload{"items.csv": "id,attack\naxe,15\nbow,20\n"})
+	typo := strings.Replace(string(g.Current().Export()), `"attack":15`, `"attack":"15O"`, 1)
+	g.publish(upload{"export.json": typo}, "", "revision").Refused(fault.InvalidInput, `"15O" would make it text`)
+	g.publish(upload{"export.json": strings.Replace(typo, `"attack":20`, `"attack":"low"`, 1)}, "", "revision").OK()
+}

@@ -48,7 +48,7 @@ func (s *Store) memoryOfPublished(ctx context.Context) (memory prototypes.Memory
 		catalog, err := s.CatalogAt(ctx, number)
 		if err == nil {
 			// In format 1 a shop counted wherever the revision in force said, so only the ids carry over.
-			catalog, err = catalog.Remembering(prototypes.Memory{IDs: memory.IDs})
+			catalog, err = catalog.Remembering(prototypes.Memory{IDs: memory.IDs, EarlierIDs: memory.EarlierIDs})
 		}
 		switch {
 		case err == nil:

@@ -34,17 +34,24 @@ var emptied = mongo.Pipeline{
 		fieldErasedAt, "$"+fieldVersion, fieldArchived, "$"+fieldVersion)),
 }
 
+// EraseOptions keep an erasure from reaching a player who has been created again. Each may be nil.
+type EraseOptions struct {
+	// Key makes a repeat give the first answer, and erase no other account than the first attempt did.
+	Key *string
+	// IfCreatedAt names the account, for a request whose first attempt may never have arrived.
+	IfCreatedAt *time.Time
+}
+
 // ErasePlayer destroys a player's profile, inventories, history, keys, trades and job results, and reports
-// whether there was such a player. After an error it must be called again. With a key, which may be nil,
-// a repeat gives the first answer and spares a player who has been created again.
+// whether there was such a player. After an error it must be called again.
 //
 // The profile first becomes a tombstone, which hides the player and keeps the id from being used again until the
 // rest is gone. So a new account never holds anything of the old one's.
-func (s *Store) ErasePlayer(ctx context.Context, id string, key *string, catalog *prototypes.Catalog) (bool, error) {
+func (s *Store) ErasePlayer(ctx context.Context, id string, how EraseOptions, catalog *prototypes.Catalog) (bool, error) {
 	if err := inventory.CheckID("the player id", id); err != nil {
 		return false, err
 	}
-	created, err := s.accountToErase(ctx, id, key)
+	created, err := s.accountToErase(ctx, id, how)
 	if err != nil {
 		return false, err
 	}
@@ -76,18 +83,18 @@ type erasureReceipt struct {
 }
 
 // accountToErase returns the creation time, which tells a player's accounts apart, or zero for no account.
-func (s *Store) accountToErase(ctx context.Context, id string, key *string) (created time.Time, err error) {
+func (s *Store) accountToErase(ctx context.Context, id string, how EraseOptions) (created time.Time, err error) {
 	player, err := s.Player(ctx, id, PlayerFields{CreatedAt: true})
-	if player != nil {
+	if player != nil && (how.IfCreatedAt == nil || how.IfCreatedAt.Equal(player.CreatedAt)) {
 		created = player.CreatedAt
 	}
-	if key == nil || err != nil {
+	if how.Key == nil || err != nil {
 		return created, err
 	}
-	if err := CheckKey(*key); err != nil {
+	if err := CheckKey(*how.Key); err != nil {
 		return created, err
 	}
-	receipt := erasureReceipt{ID: fmt.Sprintf("%x", sha256.Sum256([]byte(id+inventory.Separator+*key)))}
+	receipt := erasureReceipt{ID: fmt.Sprintf("%x", sha256.Sum256([]byte(id+inventory.Separator+*how.Key)))}
 	err = s.run(ctx, func(ctx context.Context) error {
 		// This writes even if the receipt is there, so that the answer waits until a majority has it.
 		return s.db.Collection("erasures").FindOneAndUpdate(ctx, doc("_id", receipt.ID),

@@ -14,7 +14,8 @@ import (
 func (e erasure) leaveJobs(ctx context.Context) error {
 	id := e.playerID
 	quoted, _ := json.Marshal(id) // It is text.
-	naming := doc("operations", bson.Regex{Pattern: regexp.QuoteMeta(`"toPlayerId":` + string(quoted))})
+	recipient := `\{"(transfer|offerTrade)":\{"toPlayerId":` + regexp.QuoteMeta(string(quoted))
+	naming := doc("operations", bson.Regex{Pattern: recipient})
 	// Such a job could only fail from here on, or hand goods to whoever is next given the id.
 	stop := doc("$set", doc("stopping", true, "problem", "a player that its operations name has been erased"),
 		"$inc", doc("claim", 1), "$unset", including("operations", "leased"))

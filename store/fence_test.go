@@ -9,6 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"satchel/inventory"
+	"satchel/store"
 )
 
 func sale() *inventory.Request { return keyed("sale", on(ann, spend("sword", 1))) }
@@ -160,7 +161,7 @@ func TestFenceIsBoundedAndSurvivesErasure(t *testing.T) {
 	stalled.Arrived = time.Now().Add(-time.Second)
 	w.refuseOthers(s, 200)
 	w.equal("bytes of fence", len(w.document(ann).Fence), 64*12)
-	must(s.ErasePlayer(t.Context(), ann.Player, nil, roomy))
+	must(s.ErasePlayer(t.Context(), ann.Player, store.EraseOptions{}, roomy))
 	w.ok(s.CreatePlayer(t.Context(), ann.Player, nil))
 	w.expect("UNAVAILABLE", w.start(s, stalled))
 }

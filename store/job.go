@@ -88,7 +88,7 @@ type JobProgress struct {
 	Moved bool `bson:"moved"`
 }
 
-// Finished reports whether the job's status is final.
+// Finished reports whether the job is done, or has stopped until it is resumed.
 func (j *Job) Finished() bool { return j.FinishedAt != nil }
 
 var (
@@ -169,7 +169,8 @@ func (s *Store) ResumeJob(ctx context.Context, id string) (*Job, error) {
 		return job, err
 	case job.Status == JobFailed || job.Status == JobCancelled:
 		return nil, fault.Invalid("the job's operations were not kept, because it ended under an older Satchel or " +
-			"they name a player who has been erased; start a job for the players who are not in its changedPlayers")
+			"they name a player who has been erased; before you start another for the rest, " +
+			"check that its changedPlayers has as many players as its count of changed")
 	case job.Stopping:
 		return nil, fault.New(fault.Unavailable, "the job is still stopping; retry shortly")
 	}

@@ -24,7 +24,7 @@ type Null struct{}
 func (Null) MarshalJSON() ([]byte, error) { return []byte("null"), nil }
 
 // UnmarshalGQL reads a Filter from decoded JSON; gqlgen's own code cannot tell a null eq from none.
-// No null is within a bound, so beside one, a null eq can only be a member that the client does not use.
+// Beside a bound, even a null one, a null eq is a member that the client does not use: no null is within a bound.
 func (f *Filter) UnmarshalGQL(input any) error {
 	normal, err := Normalize(input)
 	if err != nil {
@@ -50,7 +50,10 @@ func (f *Filter) UnmarshalGQL(input any) error {
 			return err
 		}
 	}
-	if _, given := members["eq"]; given && f.Eq == nil && f.Gte == nil && f.Lte == nil {
+	_, hasEq := members["eq"]
+	_, hasGte := members["gte"]
+	_, hasLte := members["lte"]
+	if hasEq && f.Eq == nil && !hasGte && !hasLte {
 		f.Eq = Null{}
 	}
 	return nil

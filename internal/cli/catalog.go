@@ -13,8 +13,8 @@ import (
 
 type catalogCommands struct {
 	Publish   publishCommand       `cmd:"" help:"Show how files differ from the database's catalog, and make them its next revision."`
-	Diff      diffCommand          `cmd:"" help:"Show how files differ from the database's catalog."`
-	Export    catalogExportCommand `cmd:"" help:"Print the database's catalog as one JSON file, which loads as a catalog."`
+	Diff      diffCommand          `cmd:"" help:"Show how files differ from the catalog that the server uses."`
+	Export    catalogExportCommand `cmd:"" help:"Print the catalog that the server uses as one JSON file, which loads as a catalog."`
 	Rollback  rollbackCommand      `cmd:"" help:"Publish an earlier revision again."`
 	Revisions revisionsCommand     `cmd:"" help:"List the revisions, newest first."`
 }
@@ -39,9 +39,15 @@ type revisions struct {
 	filesOwn bool
 }
 
-// withRevisions runs a command's work on the published catalog. Where files own the server, it is on
-// the newest revision of either kind, so that a game can move from its files to the database.
-func (f *databaseFlags) withRevisions(ctx context.Context, c console, work func(revisions) error) error {
+// What a command works on: the published catalog, which it is about to replace, or the one that the server uses.
+const (
+	onPublished = false
+	onInUse     = true
+)
+
+// withRevisions runs a command's work on the database's catalog. Where there is no revision of the kind
+// wanted, it takes the newest of the other, so that a game can move from its files to the database.
+func (f *databaseFlags) withRevisions(ctx context.Context, c console, inUse bool, work func(revisions) error) error {
 	f.Catalog, f.mustExist = "", f.mustExist && !f.Demo
 	return f.withWhole(ctx, c, func(db *store.Store) error {
 		kind, err := f.revisionsToUse(ctx, c, db)
@@ -49,7 +55,14 @@ func (f *databaseFlags) withRevisions(ctx context.Context, c console, work func(
 			return err
 		}
 		r := revisions{db: db, filesOwn: kind == store.FilesRevision}
-		if r.filesOwn {
+		if !inUse {
+			kind = store.PublishedRevision
+		}
+		newest, err := db.NewestRevision(ctx, kind, 0)
+		if err != nil {
+			return err
+		}
+		if newest.Number == 0 {
 			kind = store.AnyRevision
 		}
 		// The command shows each difference itself, so there is nothing to log.
@@ -61,14 +74,14 @@ func (f *databaseFlags) withRevisions(ctx context.Context, c console, work func(
 }
 
 type catalogExportCommand struct {
-	Revision int           `placeholder:"N" help:"Export this revision (default: the newest)."`
+	Revision int           `placeholder:"N" help:"Export this revision (default: the one in use)."`
 	Data     databaseFlags `embed:""`
 }
 
 func (*catalogExportCommand) Help() string { return example("catalog export > catalog.json") }
 
 func (e *catalogExportCommand) Run(ctx context.Context, c console) error {
-	return e.Data.existing().withRevisions(ctx, c, func(r revisions) error {
+	return e.Data.existing().withRevisions(ctx, c, onInUse, func(r revisions) error {
 		number := cmp.Or(e.Revision, r.Status().Revision)
 		if number == 0 {
 			return errors.New("no catalog has been published; see satchel catalog publish")
@@ -92,7 +105,7 @@ func (r *revisionsCommand) Run(ctx context.Context, c console) error {
 	if r.Limit < 1 {
 		return errors.New("--limit must be at least 1")
 	}
-	return r.Data.existing().withRevisions(ctx, c, func(held revisions) error {
+	return r.Data.existing().withRevisions(ctx, c, onInUse, func(held revisions) error {
 		listed, err := held.db.CatalogRevisions(ctx, store.AnyRevision, 0, r.Limit)
 		for _, revision := range listed {
 			c.printf("%d\t%s\t%s\t%d prototypes\t%s\t%q\n", revision.Number, revision.PublishedAt.Format(time.RFC3339),

@@ -18,13 +18,32 @@ import (
 
 const ignoredByServer = "the server takes its catalog from files, and ignores what is published until it starts without --catalog"
 
-// readFiles reads a catalog's files, and shows how.
-func readFiles(c console, path string) (*prototypes.Draft, error) {
-	draft, err := prototypes.Read(path)
-	if err == nil {
-		c.printf("%s", catalogcheck.Describe(draft.Readings))
+// withFiles reads a catalog's files, and runs work on them and the database's catalog.
+func (f *databaseFlags) withFiles(
+	ctx context.Context, c console, path string, inUse bool, work func(revisions, *prototypes.Draft) error,
+) error {
+	files, err := prototypes.Read(path)
+	if err != nil {
+		return err
 	}
-	return draft, err
+	// Files that are not valid by themselves need what a database has, so none is created for them.
+	_, problems := files.Build(prototypes.Memory{})
+	f.mustExist = f.mustExist || problems != nil
+	err = f.withRevisions(ctx, c, inUse, func(r revisions) error { return work(r, files) })
+	if errors.Is(err, errNoData) && problems != nil {
+		return errors.Join(problems, err)
+	}
+	return err
+}
+
+// asUpload reads files as publishing does, and shows how.
+func (r revisions) asUpload(ctx context.Context, c console, files *prototypes.Draft) (*prototypes.Draft, error) {
+	files, err := r.Reread(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	c.printf("%s", catalogcheck.Describe(files.Readings))
+	return files, nil
 }
 
 // showPreview says what a publication would do to the catalog before it.
@@ -94,12 +113,12 @@ func (*publishCommand) Help() string {
 }
 
 func (p *publishCommand) Run(ctx context.Context, c console) error {
-	files, err := readFiles(c, p.Path)
-	if err != nil {
-		return err
-	}
-	return p.Flags.Data.withRevisions(ctx, c, func(r revisions) error {
-		return p.Flags.publish(ctx, c, r, livecatalog.Uploading(files))
+	return p.Flags.Data.withFiles(ctx, c, p.Path, onPublished, func(r revisions, files *prototypes.Draft) error {
+		upload, err := r.asUpload(ctx, c, files)
+		if err != nil {
+			return err
+		}
+		return p.Flags.publish(ctx, c, r, livecatalog.Uploading(upload))
 	})
 }
 
@@ -111,7 +130,7 @@ type rollbackCommand struct {
 func (*rollbackCommand) Help() string { return example("catalog rollback 7") }
 
 func (r *rollbackCommand) Run(ctx context.Context, c console) error {
-	return r.Flags.Data.existing().withRevisions(ctx, c, func(held revisions) error {
+	return r.Flags.Data.existing().withRevisions(ctx, c, onPublished, func(held revisions) error {
 		number, err := r.target(ctx, held)
 		if err != nil {
 			return err
@@ -142,23 +161,30 @@ func (r *rollbackCommand) target(ctx context.Context, held revisions) (int, erro
 
 type diffCommand struct {
 	Path     string        `arg:"" help:"A catalog file, or a folder of them."`
-	Revision int           `placeholder:"N" help:"Compare with this revision (default: the newest)."`
+	Revision int           `placeholder:"N" help:"Compare with this revision (default: the one in use)."`
 	Data     databaseFlags `embed:""`
 }
 
 func (*diffCommand) Help() string { return example("catalog diff ./catalog") }
 
 func (d *diffCommand) Run(ctx context.Context, c console) error {
-	files, err := readFiles(c, d.Path)
-	if err != nil {
-		return err
-	}
-	return d.Data.existing().withRevisions(ctx, c, func(r revisions) error {
+	return d.Data.existing().withFiles(ctx, c, d.Path, onInUse, func(r revisions, files *prototypes.Draft) error {
 		compared, err := r.Revision(ctx, cmp.Or(d.Revision, r.Status().Revision))
 		if err != nil {
 			return err
 		}
-		edit := func(*prototypes.Catalog) (*prototypes.Draft, error) { return files.Over(compared), nil }
+		if r.filesOwn {
+			// A reload keeps nothing that the files leave out.
+			c.printf("%s", catalogcheck.Describe(files.Readings))
+			files.Notes = []string{"The server takes its catalog from files, so this is what a reload of these would change."}
+		} else {
+			upload, err := r.asUpload(ctx, c, files)
+			if err != nil {
+				return err
+			}
+			files = upload.Over(compared)
+		}
+		edit := func(*prototypes.Catalog) (*prototypes.Draft, error) { return files, nil }
 		dryRun, err := r.Publish(ctx, livecatalog.Publication{DryRun: true, Edit: edit})
 		if err == nil {
 			showPreview(c, compared, dryRun)

@@ -89,6 +89,22 @@ var doubtfulFiles = []struct{ rows, refusal, flags, mended, want string }{
 		flags: "--column expiresAt=ttl", want: "1 crown until 2100-01-01T00:00:00Z",
 	},
 	{
+		rows: "id,player,item,rental_end\n#,@,crown,2100-01-01T00:00:00Z\n", refusal: `--column "expiresAt=rental_end"`,
+		flags: "--column expiresAt=rental_end", want: "1 crown until 2100-01-01T00:00:00Z",
+	},
+	{
+		rows: "id,player,item,exp\n#,@,crown,4102444800\n", refusal: `--column "expiresAt=exp"`,
+		flags: "--column expiresAt=exp", want: "1 crown until 2100-01-01T00:00:00Z",
+	},
+	{
+		rows: "id,player,item,expires_in\n#,@,festival-cake,0\n", refusal: "1 bad rows",
+		mended: "id,player,item,expires_in\n#,@,festival-cake,never\n", want: "1 festival-cake",
+	},
+	{
+		rows: "id,player,item,slot\n#,@,crown,head\n#b,@,iron-sword,1\n", refusal: `--attribute "slot"`,
+		flags: "--attribute slot --text slot", want: `1 crown slot="head", 1 iron-sword slot="1"`,
+	},
+	{
 		rows: "id,player,item,duration\n#,@,crown,30\n", refusal: `--attribute "duration"`,
 		flags: "--attribute duration", want: "1 crown duration=30",
 	},

@@ -50,7 +50,7 @@ func (e *playerEraseCommand) Run(ctx context.Context, c console) error {
 			// It is printed first, since the command may be killed.
 			_, _ = fmt.Fprintf(c.err, "If this is cut short, run it again with --key %s\n", *e.Key)
 		}
-		existed, err := b.ErasePlayer(ctx, e.ID, e.Key, b.Current())
+		existed, err := b.ErasePlayer(ctx, e.ID, store.EraseOptions{Key: e.Key}, b.Current())
 		if err == nil && !existed {
 			return fmt.Errorf("there is no player %q in %s", e.ID, e.Data.location())
 		}

@@ -107,14 +107,32 @@ func TestFilesThatAreRecordedAlwaysStart(t *testing.T) {
 	sh.serve("--catalog", sh.write(apart, "id,grade\naxe,best\nbow,poor\n")).Stop(syscall.SIGTERM)
 }
 
-func TestTheLogSaysWhatFilesRemove(t *testing.T) {
+const withBank = "containers: [{id: bag, capacity: 5}, {id: bank, capacity: 5}]"
+
+func TestTheDiffAndTheLogSayWhatFilesRemove(t *testing.T) {
 	t.Parallel()
 	sh, _ := onSharedMongo(t)
 	sh.catalog()
-	sh.write("catalog.yaml", "containers: [{id: bag, capacity: 5}, {id: bank, capacity: 5}]")
+	sh.serve("--catalog", sh.write("catalog.yaml", withBank)).Stop(syscall.SIGTERM)
+	match(t, `Removes the container \\"bank\\"`, sh.serve().Stop(syscall.SIGTERM))
+	// With nothing published yet, a sheet alone keeps the settings that the files had.
+	sh.run("catalog", "publish", "items.csv")
+	match(t, `"bank"`, sh.run("catalog", "export"))
+
 	sh.serve("--catalog", "catalog.yaml").Stop(syscall.SIGTERM)
-	sh.write("catalog.yaml", "containers: [{id: bag, capacity: 5}]")
-	match(t, `Removes the container \\"bank\\"`, sh.run("catalog", "diff", "catalog.yaml")+sh.serve("--catalog", "catalog.yaml").Stop(syscall.SIGTERM))
+	sh.write("catalog.yaml", "sources: [{file: items.csv, separator: ','}]")
+	match(t, `Removes the container "bank"`, sh.run("catalog", "diff", "catalog.yaml"))
+	match(t, `Removes the container \\"bank\\"`, sh.serve("--catalog", "catalog.yaml").Stop(syscall.SIGTERM))
+}
+
+func TestAStrayServersFilesNeverReachWhatIsPublished(t *testing.T) {
+	t.Parallel()
+	sh, _ := onSharedMongo(t)
+	sh.catalog()
+	sh.run("catalog", "publish", sh.write("catalog.yaml", withBank))
+	sh.serve("--catalog", "items.csv").Stop(syscall.SIGTERM)
+	sh.run("catalog", "publish", sh.write("items.csv", "id,name\naxe,Hatchet\n"))
+	match(t, `(?s)"bank".*Hatchet`, sh.run("catalog", "export", "--revision", "3"))
 }
 
 func TestSizeNeverStopsAFileCatalog(t *testing.T) {

@@ -81,11 +81,11 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 		if err := b.SetRetention(ctx, time.Duration(s.HistoryDays)*24*time.Hour); err != nil {
 			return fmt.Errorf("set the history's retention: %w", err)
 		}
+		if err := warnOfFilesLeftBehind(ctx, c, b); err != nil {
+			return err
+		}
 		if err := b.NoteCatalogOwner(ctx, s.Data.Catalog != ""); err != nil {
 			return fmt.Errorf("record who owns the catalog: %w", err)
-		}
-		if err := warnOfForgottenFiles(ctx, c, b); err != nil {
-			return err
 		}
 		if s.Data.Demo {
 			if err := sample.Populate(ctx, b.Store, b.Current()); err != nil {
@@ -109,14 +109,25 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 	})
 }
 
-// warnOfForgottenFiles speaks up when a server with no --catalog starts on a database whose last catalog came from files.
-func warnOfForgottenFiles(ctx context.Context, c console, b *backend) error {
-	newest, err := b.NewestRevision(ctx, store.AnyRevision, 0)
-	if _, published := b.catalogs.(*livecatalog.Database); published && newest.FromFiles {
-		c.log.Warn("the last catalog came from files, which this server does not use; give --catalog, or publish that revision",
-			"command", fmt.Sprintf("satchel catalog rollback %d", newest.Number))
+// warnOfFilesLeftBehind says what changes when a server with no --catalog follows one that had it.
+func warnOfFilesLeftBehind(ctx context.Context, c console, b *backend) error {
+	published, followsDatabase := b.catalogs.(*livecatalog.Database)
+	kind, err := b.RevisionsInUse(ctx)
+	if !followsDatabase || kind != store.FilesRevision {
+		return err
 	}
-	return err
+	last, err := b.NewestRevision(ctx, kind, 0)
+	if last.Number == 0 || last.Version == b.Current().Version() {
+		return err
+	}
+	before, err := b.CatalogAt(ctx, last.Number)
+	if err != nil {
+		return err
+	}
+	c.log.Warn("the last server had --catalog, and this one has another catalog; give the flag, or publish what that one had",
+		"command", fmt.Sprintf("satchel catalog rollback %d", last.Number))
+	published.LogChange(before)
+	return nil
 }
 
 func (s *serveCommand) announce(c console, b *backend, authority *auth.Authority, address string) error {

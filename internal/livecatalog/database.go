@@ -60,7 +60,7 @@ func (d *Database) refresh(ctx context.Context) error {
 		}
 		d.fromFiles = revision.FromFiles
 		if before != nil {
-			d.logChange(before.Catalog)
+			d.LogChange(before.Catalog)
 		}
 		return nil
 	})
@@ -72,6 +72,16 @@ type Edit func(current *prototypes.Catalog) (*prototypes.Draft, error)
 // Replacing is the Edit that puts one catalog in place of any.
 func Replacing(catalog *prototypes.Catalog) Edit {
 	return func(*prototypes.Catalog) (*prototypes.Draft, error) { return catalog.Draft(), nil }
+}
+
+// Reread returns the files of an upload as the remembered sources read them; see [prototypes.Draft.WithSources].
+func (d *Database) Reread(ctx context.Context, files *prototypes.Draft) (*prototypes.Draft, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if err := d.refresh(ctx); err != nil {
+		return nil, err
+	}
+	return files.WithSources(*d.memory), nil
 }
 
 // Uploading is the Edit that puts some files in force, and keeps what they leave out.
@@ -135,7 +145,7 @@ func (d *Database) tryPublish(ctx context.Context, p Publication) (Published, er
 	if p.DryRun || published.Unchanged {
 		return published, nil
 	}
-	if err := d.record(ctx, store.CatalogRevision{Actor: p.Actor, Note: p.Note}, status.Catalog, next); err != nil {
+	if err := d.record(ctx, store.CatalogRevision{Actor: p.Actor, Note: p.Note}, draft, next); err != nil {
 		return Published{}, err
 	}
 	d.fromFiles, published.Revision = false, d.newest.Number

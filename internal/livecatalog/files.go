@@ -119,11 +119,11 @@ func (f *Files) tryAdopt(ctx context.Context, draft *prototypes.Draft) error {
 	case !f.records:
 		f.Set(next, 0)
 	case !f.newest.FromFiles || f.newest.Version != next.Version():
-		return f.record(ctx, store.CatalogRevision{Actor: filesActor, FromFiles: true}, before, next)
+		return f.record(ctx, store.CatalogRevision{Actor: filesActor, FromFiles: true}, draft, next)
 	case f.Status().Revision != f.newest.Number:
 		// Another server with the same files has recorded them first.
 		f.Set(next, f.newest.Number)
-		f.logChange(before)
+		f.LogChange(before)
 	}
 	return nil
 }

@@ -83,20 +83,21 @@ func (h *history) succeed(ctx context.Context, before *prototypes.Catalog, draft
 }
 
 // record adds the next revision and puts it in force, or returns [store.ErrRevisionTaken].
-func (h *history) record(ctx context.Context, revision store.CatalogRevision, before, next *prototypes.Catalog) error {
+func (h *history) record(ctx context.Context, revision store.CatalogRevision, draft *prototypes.Draft, next *prototypes.Catalog) error {
+	before := h.Current()
 	revision.Number, revision.Version = h.newest.Number+1, next.Version()
-	memory := h.memory.After(next)
+	memory := h.memory.After(next).WithSourcesOf(draft)
 	if err := h.db.AddRevision(ctx, revision, next, memory); err != nil {
 		return err
 	}
 	h.newest, h.memory = revision, &memory
 	h.Set(next, revision.Number)
-	h.logChange(before)
+	h.LogChange(before)
 	return nil
 }
 
-// logChange says what the catalog in force has changed, and warns of all that it has removed.
-func (h *history) logChange(before *prototypes.Catalog) {
+// LogChange says what the catalog in force has changed, and warns of all that it has removed.
+func (h *history) LogChange(before *prototypes.Catalog) {
 	status := h.Status()
 	// The empty catalog's default container and currency were never anyone's choice.
 	if len(before.All()) == 0 || before.Version() == status.Catalog.Version() {

@@ -71,6 +71,36 @@ func (f *File) readExpiresAt(row *Row, column int, text string) error {
 	return f.readTimestamp(row, text)
 }
 
+// roughMoment recognizes a date or a Unix time well enough to tell the past from the future. It leaves out
+// numbers that would be more than a century away, as most serial numbers would.
+func roughMoment(text string) (moment time.Time, ok bool) {
+	const shortest = len("1/2/2040")
+	if len(text) < shortest || text[0] < '0' || text[0] > '9' {
+		return moment, false
+	}
+	if moment, ok := parseUnixTime(text); ok {
+		return moment, moment.Before(time.Now().AddDate(100, 0, 0))
+	}
+	if parts := timestamp.FindStringSubmatch(strings.ToUpper(text)); parts != nil {
+		for _, layout := range []string{"2006-1-2", "2-1-2006", "1-2-2006"} {
+			if moment, err := time.Parse(layout, dateSeparators.Replace(parts[1])); err == nil {
+				return moment, true
+			}
+		}
+	}
+	return moment, false
+}
+
+// checkTimeLeft refuses a lifetime of 0 for a perishable, where it could mean "for ever" as well as "none left".
+func (f *File) checkTimeLeft(row *Row, cells []string) error {
+	text, prototype := f.cell(cells, roleExpiresIn), f.catalog.Find(row.PrototypeID)
+	if prototype != nil && prototype.Lifetime > 0 && row.ExpiresIn != nil && *row.ExpiresIn == 0 && strings.HasPrefix(text, "0") {
+		return fmt.Errorf("a %q expires, so %q could mean for ever or no time left; write never, or remove the row",
+			prototype.ID, text)
+	}
+	return nil
+}
+
 func parseUnixTime(text string) (moment time.Time, ok bool) {
 	if !unixTime.MatchString(text) {
 		return moment, false

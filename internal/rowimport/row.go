@@ -71,6 +71,9 @@ func (f *File) parse(cells table.Row) (*Row, error) {
 	if row.Currency != "" && row.PrototypeID == "" {
 		return row, f.finishCurrency(row, cells)
 	}
+	if err := f.checkTimeLeft(row, cells.Cells); err != nil {
+		return row, err
+	}
 	return row, f.finishSlot(row)
 }
 

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"satchel/internal/attr"
 	"satchel/internal/table"
@@ -32,6 +33,8 @@ type evidence struct {
 	filled, containers, slots int
 	// wholes counts the whole numbers, and quantities those of them in rows of prototypes that stack.
 	wholes, quantities int
+	// moments counts the dates and Unix times, and future those of them that are still to come.
+	moments, future int
 }
 
 // survey reads the file once to settle its columns, and again to see that every cell fits them.
@@ -108,6 +111,12 @@ func (e *evidence) add(text string, stacks bool, catalog *prototypes.Catalog) {
 	if catalog.Slot(text) != nil {
 		e.slots++
 	}
+	if moment, isMoment := roughMoment(text); isMoment {
+		e.moments++
+		if moment.After(time.Now()) {
+			e.future++
+		}
+	}
 	if !wholeNumber.MatchString(text) {
 		return
 	}
@@ -115,6 +124,10 @@ func (e *evidence) add(text string, stacks bool, catalog *prototypes.Catalog) {
 	if stacks {
 		e.quantities++
 	}
+}
+
+func (e *evidence) suggestsExpiry(heading string) bool {
+	return likeExpiry.MatchString(heading) || e.future > 0 && e.moments*2 > e.filled
 }
 
 // suggestsSlot is false for a column of positions in the bag, which may be headed "slot" too.
@@ -131,7 +144,7 @@ func (f *File) settleColumns(columns []evidence, stackingRows int) error {
 		case f.headings[i] == "":
 			problems = append(problems, fmt.Errorf("column %d has values and no heading; "+
 				"give it one, or give --ignore %[1]d", i+1))
-		case f.normal[i] == "slot" && column.slots > 0 && !f.has(roleSlot):
+		case f.normal[i] == "slot" && column.slots > 0 && column.wholes == 0 && !f.has(roleSlot):
 			f.roles[i] = roleSlot
 		case f.normal[i] != "" && !slices.Contains(f.options.Text, f.headings[i]):
 			if doubt := f.doubtAbout(i, column, stackingRows); doubt != "" && !f.isPrototypeAttribute(f.headings[i]) {
@@ -153,7 +166,7 @@ func (f *File) doubtAbout(i int, column evidence, stackingRows int) string {
 		return "is named after a currency; if it holds balances, give each a row of its own"
 	case likeDeleted.MatchString(heading):
 		return fmt.Sprintf("may mark items that are gone; if so, remove their rows and give --ignore %q", f.headings[i])
-	case !f.has(roleExpiresAt) && !f.has(roleExpiresIn) && likeExpiry.MatchString(heading):
+	case !f.has(roleExpiresAt) && !f.has(roleExpiresIn) && column.suggestsExpiry(heading):
 		return mayBe(roleExpiresAt)
 	case !f.has(roleContainer) && (likeContainer.MatchString(heading) || column.containers*2 > column.filled):
 		return mayBe(roleContainer)

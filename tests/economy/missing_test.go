@@ -57,6 +57,8 @@ func TestAVariableWithNoValueNeverTakesMore(t *testing.T) {
 		{"offerTrade", `{toPlayerId: "bob", give: {items: {itemId: #2}},
 			want: {currencies: $v}}`, "[CurrencyAmountInput!]"},
 		{"replacePrototype", `{fromPrototypeId: "potion", toPrototypeId: "ore", limit: $v}`, "Int"},
+		{"updateItem", `{itemId: #7, increment: {wear: -9}, min: $v, removeAtZero: "wear"}`, "JSON"},
+		{"updateItem", `{itemId: #7, increment: {wear: -9}, min: {wear: $v}, removeAtZero: "wear"}`, "JSON"},
 		{"require", `{itemId: #7, attributes: $v}`, "[AttributeFilter!]"},
 		{"require", `{itemId: #7, attributes: [{key: "wear", gte: $v, lte: 5}]}`, "Float"},
 	} {
@@ -80,6 +82,12 @@ func TestAVariableWithNoValueNeverTakesMore(t *testing.T) {
 	} {
 		g.withVariable(field, "[ID!]", "").Refused(fault.InvalidInput, "every player")
 		g.withVariable(field, "[ID!]", "null").Refused(fault.InvalidInput, "every player")
+	}
+	for name, input := range map[string]string{"removeItems": `{where: {}, all: true}`, "setBalance": `{currency: "gold", amount: 0}`} {
+		for _, field := range everyWay(name, input) {
+			field = strings.NewReplacer(`playerId: "ann"`, `playerId: "ann", container: $v`, `reason: "r"`, `reason: "r", container: $v`).Replace(field)
+			g.withVariable(field, "ID", "").Refused(fault.InvalidInput, "change the bag")
+		}
 	}
 	g.changed("")
 	g.is(`{ jobs { nodes { id } } }`, `{"jobs": {"nodes": []}}`)
@@ -147,7 +155,7 @@ func TestOptionalValuesThatTakeNothingStillWork(t *testing.T) {
 	}
 	newGame(t, server).is(`query($c: String, $eq: JSON) { inventory(playerId: "ann") { items(where: {
 		prototype: {category: $c, tags: [], ids: null, search: ""}, equipped: null
-		attributes: [{key: "wear", eq: null, gte: 1, lte: null}, {key: "wear", eq: $eq}]
+		attributes: [{key: "wear", eq: null, gte: 1, lte: null}, {key: "wear", eq: $eq}, {key: "wear", eq: null, gte: null, lte: null}]
 	}) { totalCount } } }`, `{"inventory": {"items": {"totalCount": 1}}}`)
 }
 
@@ -167,4 +175,13 @@ func TestEqNullMatchesOnlyNull(t *testing.T) {
 	g.must("ann", "removeItems", `{where: {`+unowned+`}}`, key)
 	g.changed("#3=")
 	g.refuses("IDEMPOTENCY_MISMATCH", mutation("ann", "removeItems", `{where: {attributes: [{key: "owner"}]}}`, key))
+}
+
+func TestAllIsNoPartOfAKeysFingerprint(t *testing.T) {
+	g := newGame(t, start(t))
+	const key = `idempotencyKey: "season-end"`
+	g.must("ann", "removeItems", `{where: {equipped: true}}`, key)
+	g.mark()
+	g.must("ann", "removeItems", `{where: {equipped: true}, all: true}`, key)
+	g.changed("")
 }

@@ -45,7 +45,7 @@ async function exportData({ id }) {
 
 /** @param {Player} player */
 function erase(player) {
-  const { id } = player;
+  const { id, createdAt } = player;
   const typed = input({ required: true });
   openDialog({
     title: `Erase ${id}?`, action: "Erase for good", danger: true,
@@ -53,7 +53,9 @@ function erase(player) {
     async submit(key, closed) {
       if (typed.value !== id) throw new Error("That is not this player's id.");
       await current(player, closed);
-      await query("mutation ($id: ID!, $key: String) { erasePlayer(id: $id, idempotencyKey: $key) }", { id, key });
+      await query(`mutation ($id: ID!, $key: String, $createdAt: Time) {
+        erasePlayer(id: $id, idempotencyKey: $key, ifCreatedAt: $createdAt)
+      }`, { id, key, createdAt });
       go(address(["players"]));
       return `Erased ${id}`;
     },
