@@ -65,7 +65,7 @@ func (l *lab) satchel(ctx context.Context, w world) (_ *deployment, err error) {
 	if err != nil {
 		return nil, err
 	}
-	url, process, err := l.serveSatchel(ctx, flags...)
+	url, process, err := l.serveSatchel(ctx, append(flags, "--watch")...)
 	d.process, d.Population = process, population(url, strings.TrimSpace(string(token)), w)
 	return d, err
 }

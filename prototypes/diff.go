@@ -45,13 +45,12 @@ type FieldChange struct {
 // Diff compares two catalogs. A nil before stands for one that holds nothing.
 func Diff(before, after *Catalog) Difference {
 	var d Difference
-	var earlierSettings attr.Map
 	if before == nil {
 		before = &Catalog{}
-	} else {
-		earlierSettings = settingsValues(before.settings)
+		d.Settings = compareValues("", nil, settingsValues(after.settings))
+	} else if !reflect.DeepEqual(before.settings, after.settings) {
+		d.Settings = compareValues("", settingsValues(before.settings), settingsValues(after.settings))
 	}
-	d.Settings = compareValues("", earlierSettings, settingsValues(after.settings))
 
 	continued, position := make([]bool, len(after.all)), -1
 	for _, old := range before.all {

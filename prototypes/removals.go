@@ -15,7 +15,9 @@ func (d Difference) removals(before, after *Catalog) (sentences []string) {
 	}
 	old, current := before.settings, after.settings
 	say("prototype", d.Removed, "Players keep such items, as placeholders that cannot be sold, traded or used.")
-	sentences = append(sentences, merges(before, after)...)
+	if len(d.Renamed) > 0 {
+		sentences = append(sentences, merges(before, after)...)
+	}
 	say("container", missing(old.Containers, current.Containers, func(c Container) string { return c.ID }),
 		"Players can no longer reach what is inside; staff can read it and move it out.")
 	say("currency", missing(old.Currencies, current.Currencies, func(c Currency) string { return c.ID }),

@@ -110,22 +110,28 @@ func (r JobReport) Players() []string {
 
 // saveReport is safe to repeat, because nothing in a job's lists is ever saved with other contents.
 func (s *Store) saveReport(ctx context.Context, job *Job, report JobReport) error {
-	writes := map[*mongo.Collection][]mongo.WriteModel{}
-	add := func(into *mongo.Collection, key string, document any) {
-		writes[into] = append(writes[into],
-			mongo.NewReplaceOneModel().SetFilter(doc("_id", resultID(job.ID, key))).SetReplacement(document).SetUpsert(true))
+	type listedChange struct {
+		ID     string    `bson:"_id"`
+		Change jobChange `bson:",inline"`
 	}
-	changes, results := s.jobChanges(), s.jobResults()
+	type listedResult struct {
+		ID     string    `bson:"_id"`
+		Result JobResult `bson:",inline"`
+	}
+	var changes, results []any
 	for _, player := range report.Changed {
-		add(changes, player, jobChange{player})
+		changes = append(changes, listedChange{resultID(job.ID, player), jobChange{player}})
 	}
 	for _, result := range report.Results {
-		add(results, result.Key(), result)
+		results = append(results, listedResult{resultID(job.ID, result.Key()), result})
 	}
-	for into, models := range writes {
+	for into, documents := range map[*mongo.Collection][]any{s.jobChanges(): changes, s.jobResults(): results} {
+		if len(documents) == 0 {
+			continue
+		}
 		err := s.run(ctx, func(ctx context.Context) error {
-			_, err := into.BulkWrite(ctx, models, options.BulkWrite().SetOrdered(false))
-			return err
+			_, err := into.InsertMany(ctx, documents, options.InsertMany().SetOrdered(false))
+			return ignoreDuplicates(err)
 		})
 		if err != nil {
 			return err

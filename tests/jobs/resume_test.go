@@ -197,7 +197,7 @@ func TestAResumedJobLeavesTheRefusedAndForgetsTheErased(t *testing.T) {
 	w.seed([]*inventory.Item{stack("axe", 1), stack("axe", 1), stack("axe", 1)}, "full")
 	id := w.start(`startApplyJob(input: {reason: "Gift", operations: [{grantItem: {prototypeId: "sword"}}]})`)
 	proxy := dbproxy.New(t, w.URI)
-	hold := proxy.HoldCommand(dbproxy.Command("update", "jobChanges"))
+	hold := proxy.HoldCommand(dbproxy.Command("insert", "jobChanges"))
 	stop := w.runner(proxy.URI())
 	hold.Wait()
 	stop()

@@ -101,7 +101,7 @@ func TestAnErasureThatOvertakesResultsLeavesNone(t *testing.T) {
 	w.seed([]*inventory.Item{stack("axe", 1)}, "ann", "bob")
 	id := w.start(`startHoldersJob(input: {prototypeId: "axe"})`)
 	proxy := dbproxy.New(t, w.URI)
-	hold := proxy.HoldCommand(dbproxy.Command("update", "jobResults"))
+	hold := proxy.HoldCommand(dbproxy.Command("insert", "jobResults"))
 	w.runner(proxy.URI())
 	hold.Wait()
 	w.Do(`mutation { erasePlayer(id: "ann") }`, nil).OK()
