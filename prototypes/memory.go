@@ -77,7 +77,7 @@ func (m Memory) WithSourcesOf(d *Draft) Memory {
 	others := slices.DeleteFunc(slices.Clone(m.Sources), func(old source) bool {
 		return d.loader.files.has(old) || slices.ContainsFunc(given, func(entry source) bool { return entry.File == old.File })
 	})
-	m.Sources = append(others, given...)
+	m.Sources = slices.Concat(others, given)
 	return m
 }
 
