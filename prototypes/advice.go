@@ -53,8 +53,15 @@ func (t *tableReader) adviceFor(keySets ...string) string {
 // writtenEntry returns an entry as catalog.yaml has it, which is nothing for a blank one.
 func (l *loader) writtenEntry(entry *source) table.Node {
 	for i := range l.settings.Sources {
-		if entry == &l.settings.Sources[i] {
+		if entry != &l.settings.Sources[i] {
+			continue
+		}
+		if l.settingsRoot != nil {
 			return l.settingsRoot.Member("sources").Children[i]
+		}
+		// The entry is a remembered one, of an upload that has no catalog.yaml.
+		if remembered, err := table.ParseYAML([]byte(jsonText(entry))); err == nil {
+			return *remembered
 		}
 	}
 	return table.Node{Kind: table.Object}

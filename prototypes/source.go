@@ -19,22 +19,22 @@ const (
 type source struct {
 	// File is a path within the catalog's folder, or a pattern.
 	File         string `json:"file"`
-	Skip         bool   `json:"skip"`
-	Encoding     string `json:"encoding"`
-	Separator    string `json:"separator"`
-	Decimal      string `json:"decimal"`
-	Sheet        string `json:"sheet"`
-	Root         string `json:"root"`
-	HeaderRow    int    `json:"headerRow"`
-	FirstDataRow int    `json:"firstDataRow"`
-	LastDataRow  int    `json:"lastDataRow"`
-	Comments     *bool  `json:"comments"`
+	Skip         bool   `json:"skip,omitempty"`
+	Encoding     string `json:"encoding,omitempty"`
+	Separator    string `json:"separator,omitempty"`
+	Decimal      string `json:"decimal,omitempty"`
+	Sheet        string `json:"sheet,omitempty"`
+	Root         string `json:"root,omitempty"`
+	HeaderRow    int    `json:"headerRow,omitempty"`
+	FirstDataRow int    `json:"firstDataRow,omitempty"`
+	LastDataRow  int    `json:"lastDataRow,omitempty"`
+	Comments     *bool  `json:"comments,omitempty"`
 	// Fields gives the column or path for a field, or "" for none.
-	Fields map[string]string `json:"fields"`
+	Fields map[string]string `json:"fields,omitempty"`
 	// Attributes gives the column or path for an attribute.
-	Attributes map[string]string `json:"attributes"`
-	Types      map[string]string `json:"types"`
-	Ignore     []string          `json:"ignore"`
+	Attributes map[string]string `json:"attributes,omitempty"`
+	Types      map[string]string `json:"types,omitempty"`
+	Ignore     []string          `json:"ignore,omitempty"`
 }
 
 func (s *source) covers(file string) bool {

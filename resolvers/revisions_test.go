@@ -234,6 +234,13 @@ func TestASheetAloneIsReadByTheSourcesThatItLastHad(t *testing.T) {
 	const read = `{ prototype(id: "sword") { tradable string(key: "ver") } }`
 	g.Do(read, nil).Is(`{"prototype": {"tradable": false, "string": "1.10"}}`)
 
+	// The advice for a problem repeats the remembered entry, so that following it loses none of that.
+	slip := upload{"items.csv": "id,Locked,ver,hp\nsword,yes,1.10,15\nbow,no,2,2O\nclub,no,3,9\n"}
+	message := g.publish(slip, "", "revision").Refused(fault.InvalidInput, `"2O" is not a number`).Errors[0].Message
+	slip["catalog.yaml"] = regexp.MustCompile("`(sources: .*?)`").FindStringSubmatch(message)[1]
+	g.publish(slip, "", "revision").OK()
+	g.Do(read, nil).Is(`{"prototype": {"tradable": false, "string": "1.10"}}`)
+
 	// A catalog.yaml that comes with the sheet has the last word.
 	g.publish(upload{"items.csv": "id,ver\nsword,v2\n", "catalog.yaml": "playerMay: []"}, "", "revision").OK()
 	g.publish(upload{"items.csv": "id,ver\nsword,v3\n"}, "", "revision").OK()
