@@ -754,7 +754,7 @@ input ItemOrder {
 input AttributeFilter {
   "The attribute, with dots for a nested one."
   key: String!
-  "The value must equal this. Null matches only null, and counts as left out beside ` + "`" + `gte` + "`" + ` or ` + "`" + `lte` + "`" + `."
+  "The value must equal this. Null matches only null, and counts as left out beside ` + "`" + `gte` + "`" + ` or ` + "`" + `lte` + "`" + `, even a null one."
   eq: JSON
   "The value must be a number, and at least this."
   gte: Float

@@ -22,8 +22,10 @@ func (r *ReplacePrototype) check() error {
 	if r.FromPrototypeID == r.ToPrototypeID {
 		return fault.Invalid("a prototype cannot replace itself")
 	}
-	if r.Limit != nil && *r.Limit < 1 {
-		return fault.Invalid("limit must be at least 1, not %d", *r.Limit)
+	if r.Limit != nil {
+		if err := checkQuantity("limit", int64(*r.Limit)); err != nil {
+			return err
+		}
 	}
 	return cmp.Or(CheckID("fromPrototypeId", r.FromPrototypeID), CheckID("toPrototypeId", r.ToPrototypeID))
 }

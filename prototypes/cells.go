@@ -98,7 +98,7 @@ func PlainValue(value any) any {
 		return value
 	case isBlankMark(text):
 		return nil
-	case strings.EqualFold(text, "true") || strings.EqualFold(text, "false"):
+	case isTrueOrFalse(text):
 		return strings.EqualFold(text, "true")
 	}
 	for _, mark := range []byte{table.DecimalPoint, table.DecimalComma} {

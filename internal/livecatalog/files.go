@@ -17,8 +17,8 @@ const filesActor = "files"
 type Reading struct {
 	path, fingerprint string
 	draft             *prototypes.Draft
-	// Alone is the catalog without anything that a database remembers.
-	Alone *prototypes.Catalog
+	// alone is the catalog without anything that a database remembers.
+	alone *prototypes.Catalog
 }
 
 // Read reads a file or a folder. It needs no database, so a mistake can be reported before one is started.
@@ -32,7 +32,7 @@ func Read(path string) (Reading, error) {
 		return reading, fault.Invalid("the catalog's files changed while they were being read; try again once they are saved")
 	}
 	// A server's files must be valid by themselves, as `satchel check` wants them, or it could not start on a new database.
-	reading.Alone, err = reading.draft.Build(prototypes.Memory{})
+	reading.alone, err = reading.draft.Build(prototypes.Memory{})
 	return reading, err
 }
 
@@ -68,7 +68,7 @@ func OpenFiles(ctx context.Context, db *store.Store, reading Reading, records bo
 		return nil, err
 	}
 	// Most starts find the files as they were, and then need not load the same catalog twice.
-	before := reading.Alone
+	before := reading.alone
 	if before.Version() != last.Version {
 		if before, err = db.CatalogAt(ctx, last.Number); err != nil {
 			return nil, err

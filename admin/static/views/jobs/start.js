@@ -1,6 +1,6 @@
 import { query } from "../../lib/api.js";
 import { div, fill, h } from "../../lib/dom.js";
-import { capitalized, number } from "../../lib/format.js";
+import { capitalized, counted } from "../../lib/format.js";
 import { address, go } from "../../lib/router.js";
 import { openDialog } from "../../ui/dialog.js";
 import { checkbox, field, input, reasonInput, select, ticked, wholeNumber } from "../../ui/fields.js";
@@ -20,9 +20,6 @@ function confirmation(label) {
   return ticked(label, sure);
 }
 
-/** @param {number} count */
-const players = (count) => `${number(count)} ${count === 1 ? "player" : "players"}`;
-
 /**
  * The part that the jobs which apply one operation share: to whom, where and why.
  * @type {(settings: Settings, fields: Node[], operation: () => object) => JobForm}
@@ -34,7 +31,7 @@ function applyForm({ containers, playerCount }, fields, operation) {
   const question = div("");
   everyone.addEventListener("change", () => {
     ids.disabled = everyone.checked;
-    fill(question, everyone.checked && confirmation(`Yes, change all ${players(playerCount)}`));
+    fill(question, everyone.checked && confirmation(`Yes, change all ${counted(playerCount, "player")}`));
   });
   const reason = reasonInput();
   return {
@@ -67,7 +64,7 @@ const forms = {
     return {
       body: [
         field("Prototype id to replace", from, "It may have left the catalog."), to.element, field("Reason", reason),
-        confirmation(`Change this for every player who holds it, among ${players(playerCount)}`),
+        confirmation(`Change this for every player who holds it, among ${counted(playerCount, "player")}`),
       ],
       start: (key) => query("mutation ($input: ReplaceJobInput!, $key: String) { job: startReplaceJob(input: $input, idempotencyKey: $key) { id } }",
         { key, input: { fromPrototypeId: from.value, toPrototypeId: to.value(), reason: reason.value } }),
