@@ -145,6 +145,7 @@ type MutationResolver interface {
 	CreatePlayer(ctx context.Context, id string, attributes map[string]any) (*model.Player, error)
 	UpdatePlayer(ctx context.Context, id string, input UpdatePlayerInput) (*model.Player, error)
 	ErasePlayer(ctx context.Context, id string, idempotencyKey *string, ifCreatedAt *time.Time) (*bool, error)
+	RevokeTokens(ctx context.Context, subject string) (*time.Time, error)
 	Apply(ctx context.Context, playerID string, container string, operations []Operation, options *WriteOptions) (*model.Receipt, error)
 	ApplyMany(ctx context.Context, inventories []InventoryOperations, options *WriteOptions) ([]model.Receipt, error)
 	GrantItem(ctx context.Context, playerID string, container string, input inventory.GrantItem, options *WriteOptions) (*model.Receipt, error)
@@ -509,7 +510,7 @@ type Query {
 type Viewer {
   "The token's subject, or its role if it has none."
   id: ID!
-  "One of player, support, server and admin."
+  "One of player, reader, designer, support, server and admin."
   role: String!
   "When the token stops working."
   expiresAt: Time!
@@ -1309,6 +1310,11 @@ type Mutation {
   With ` + "`" + `ifCreatedAt` + "`" + `, only the player with that ` + "`" + `createdAt` + "`" + ` counts.
   """
   erasePlayer(id: ID!, idempotencyKey: String, ifCreatedAt: Time): Boolean
+  """
+  Ends every token that has been issued to a subject so far, whatever its role, on every server within seconds.
+  Tokens issued later work. Returns the moment that divides them. For admins.
+  """
+  revokeTokens(subject: ID!): Time
 
   "All operations, in order, or none."
   apply(playerId: ID!, container: ID! = "bag", operations: [Operation!]!, options: WriteOptions): Receipt
@@ -4379,6 +4385,20 @@ func (ec *executionContext) field_Mutation_revertChange_args(ctx context.Context
 		return nil, err
 	}
 	args["options"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_revokeTokens_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "subject",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["subject"] = arg0
 	return args, nil
 }
 
@@ -9998,6 +10018,50 @@ func (ec *executionContext) fieldContext_Mutation_erasePlayer(ctx context.Contex
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_erasePlayer_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_revokeTokens(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_revokeTokens(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RevokeTokens(ctx, fc.Args["subject"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalOTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_revokeTokens(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type Time does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_revokeTokens_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -21344,6 +21408,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "erasePlayer":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_erasePlayer(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "revokeTokens":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_revokeTokens(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++

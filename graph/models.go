@@ -376,7 +376,7 @@ type UpdatePlayerInput struct {
 type Viewer struct {
 	// The token's subject, or its role if it has none.
 	ID string `json:"id"`
-	// One of player, support, server and admin.
+	// One of player, reader, designer, support, server and admin.
 	Role string `json:"role"`
 	// When the token stops working.
 	ExpiresAt time.Time `json:"expiresAt"`

@@ -20,7 +20,7 @@ import (
 type rule func(call) error
 
 // access has a rule for every root field. A field without one is refused to all.
-// Below a root field, only the functions at the end of this file hold anything back.
+// Below a root field, visibility.go decides what a player sees.
 var access = func() map[string]rule {
 	staff := roles(auth.Support, auth.Server)
 	rules := map[string]rule{
@@ -42,7 +42,7 @@ var access = func() map[string]rule {
 	allow("Mutation", changesInventory, slices.Collect(maps.Keys(playerActions))...)
 	allow("Mutation", roles(auth.Server), "updatePlayer", "applyMany",
 		"startApplyJob", "startReplaceJob", "startHoldersJob", "startCensusJob", "cancelJob", "resumeJob")
-	allow("Mutation", roles(), "erasePlayer",
+	allow("Mutation", roles(), "erasePlayer", "revokeTokens",
 		"createPrototype", "updatePrototype", "retirePrototype", "publishCatalog", "rollbackCatalog", "reloadCatalog")
 	return rules
 }()
@@ -172,30 +172,12 @@ func playerMay(catalog *prototypes.Catalog, own inventory.Ref, operation invento
 
 func isPlayer(ctx context.Context) bool { return auth.CallerOf(ctx).Role == auth.Player }
 
-// mayRead keeps other players' inventories from a player.
-func mayRead(ctx context.Context, ref inventory.Ref) bool {
-	return !isPlayer(ctx) || ref.Player == auth.CallerOf(ctx).ID
-}
-
 // mayUseContainer keeps a player out of a container that has left the catalog, which only staff read and empty.
 func mayUseContainer(ctx context.Context, id string) error {
 	if isPlayer(ctx) && catalogOf(ctx).HadContainer(id) {
 		return inventory.ErrNoContainer(id)
 	}
 	return nil
-}
-
-// maySee keeps unreleased prototypes out of players' listings.
-func maySee(ctx context.Context, p *prototypes.Prototype) bool { return !p.Hidden || !isPlayer(ctx) }
-
-// mayReadNotes keeps from a player the reason and key of a change that someone else made.
-func mayReadNotes(ctx context.Context, change *inventory.Change) bool {
-	return !isPlayer(ctx) || change.Actor.Role == inventory.PlayerRole && change.Actor.ID == auth.CallerOf(ctx).ID
-}
-
-// mayInspectWanted keeps a player from seeing another's item just by asking for it in a trade.
-func mayInspectWanted(ctx context.Context, trade *inventory.Trade) bool {
-	return !isPlayer(ctx) || trade.To.Player == auth.CallerOf(ctx).ID || trade.Status == inventory.TradeAccepted
 }
 
 // mayExplain keeps MongoDB's commands for admins.

@@ -13,12 +13,6 @@ import (
 	"satchel/store"
 )
 
-func showChanges(ctx context.Context, changes []*inventory.Change) []model.Change {
-	return convert(changes, func(change *inventory.Change) model.Change {
-		return model.Change{Entry: change, Redacted: !mayReadNotes(ctx, change)}
-	})
-}
-
 func (r inventoryResolver) History(ctx context.Context, of *model.Inventory, where *graph.ChangeFilter, first *int, after *string) (*graph.ChangeConnection, error) {
 	size, sizeErr := pageSize("first", first)
 	last, cursorErr := changeCursor.number(after)

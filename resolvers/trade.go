@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"satchel/graph"
 	"satchel/inventory"
@@ -39,25 +38,4 @@ func (r receiptResolver) Trades(ctx context.Context, receipt *model.Receipt) ([]
 		trades = keep(convert(receipt.TradeIDs, func(id string) *inventory.Trade { return found[id] }), func(t *inventory.Trade) bool { return t != nil })
 	}
 	return showTrades(ctx, trades), nil
-}
-
-func showTrades(ctx context.Context, trades []*inventory.Trade) []graph.Trade {
-	now := time.Now()
-	return convert(trades, func(t *inventory.Trade) graph.Trade {
-		return graph.Trade{
-			ID: t.ID, Status: t.StatusAt(now), Message: model.Optional(t.Message),
-			FromPlayerID: t.From.Player, FromContainer: t.From.Container, ToPlayerID: t.To.Player, ToContainer: t.To.Container,
-			Give: showSide(t.Give, true), Want: showSide(t.Want, mayInspectWanted(ctx, t)),
-			CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt, ClosedAt: &t.ClosedAt,
-		}
-	})
-}
-
-func showSide(side inventory.TradeSide, inspected bool) *graph.TradeSide {
-	return &graph.TradeSide{Prototypes: side.Kinds, Currencies: side.Currencies, Items: convert(side.Items, func(item inventory.Item) graph.TradeItem {
-		if !inspected {
-			return graph.TradeItem{ItemID: item.ID}
-		}
-		return graph.TradeItem{ItemID: item.ID, Offered: &item}
-	})}
 }
