@@ -7,6 +7,7 @@ import (
 	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"satchel/internal/auth"
 	"satchel/prototypes"
 )
 
@@ -34,6 +35,8 @@ type compiledKey struct {
 	// path is the aliases that lead to the field.
 	path      string
 	variables selectionKey
+	// role is there because what is checked and shown depends on it.
+	role auth.Role
 	// documentBytes is what the key keeps in memory by pointing into a document.
 	documentBytes int
 }
@@ -68,7 +71,7 @@ func compiled[T any](field selected, tag byte, build func(selected) (T, error)) 
 			path = append(append(path, step.Field.Alias...), '.')
 		}
 	}
-	key := compiledKey{operation.Operation, string(path), selectionKeyOf(operation), documentBytes(operation.RawQuery)}
+	key := compiledKey{operation.Operation, string(path), selectionKeyOf(operation), auth.CallerOf(field.ctx).Role, documentBytes(operation.RawQuery)}
 	if known, found := cache.GetIfPresent(key); found {
 		return known.(T), nil //nolint:forcetypeassert // the key's tag gives the type
 	}

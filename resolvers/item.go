@@ -5,7 +5,6 @@ import (
 
 	"satchel/internal/attr"
 	"satchel/prototypes"
-	"satchel/resolvers/model"
 	"satchel/store"
 )
 
@@ -41,39 +40,40 @@ func compileItem(field selected, fetch *store.ItemFields) (writer[*joined], erro
 		switch member.name() {
 		case "id":
 			fetch.ID = true
-			return func(out []byte, item *joined) []byte { return append(item.AppendID(append(out, '"')), '"') }, nil
+			return func(out *output, item *joined) { out.Pending = append(item.AppendID(append(out.Pending, '"')), '"') }, nil
 		case "prototypeId":
 			fetch.Prototype = true
-			return func(out []byte, item *joined) []byte { return model.AppendString(out, item.prototype().ID) }, nil
+			return func(out *output, item *joined) { out.Text(item.prototype().ID) }, nil
 		case "prototype":
 			fetch.Prototype = true
 			write, err := compilePrototype(member)
-			return func(out []byte, item *joined) []byte { return write(out, item.prototype()) }, err
+			return func(out *output, item *joined) { write(out, item.prototype()) }, err
 		case "quantity":
 			fetch.Quantity = true
-			return func(out []byte, item *joined) []byte { return appendInt(out, item.Quantity) }, nil
+			return func(out *output, item *joined) { out.Int(item.Quantity) }, nil
 		case "expiresAt":
 			fetch.Expiry = true
-			return func(out []byte, item *joined) []byte {
+			return func(out *output, item *joined) {
 				if item.ExpiresAt.IsZero() {
-					return appendNull(out)
+					out.Null()
+					return
 				}
-				return append(item.ExpiresAt.AppendFormat(append(out, '"'), time.RFC3339Nano), '"')
+				out.Pending = append(item.ExpiresAt.AppendFormat(append(out.Pending, '"'), time.RFC3339Nano), '"')
 			}, nil
 		case "slot":
 			fetch.Slot = true
-			return func(out []byte, item *joined) []byte { return appendOptional(out, item.Slot) }, nil
+			return func(out *output, item *joined) { writeOptional(out, item.Slot) }, nil
 		case "sender":
 			fetch.Sender = true
-			return func(out []byte, item *joined) []byte { return appendOptional(out, item.Sender) }, nil
+			return func(out *output, item *joined) { writeOptional(out, item.Sender) }, nil
 		case "ownAttributes":
 			fetch.AllAttributes = true
-			return func(out []byte, item *joined) []byte { return model.AppendJSON(out, item.Attributes()) }, nil
+			return func(out *output, item *joined) { out.Value(item.Attributes()) }, nil
 		case "attributes":
 			keys := argument[[]string](member, "keys")
 			fetch.Prototype, fetch.AllAttributes, fetch.Paths = true, fetch.AllAttributes || keys == nil, append(fetch.Paths, keys...)
-			return func(out []byte, item *joined) []byte {
-				return model.AppendJSON(out, effectiveAttributes(item.prototype().Attributes, item.Attributes(), keys))
+			return func(out *output, item *joined) {
+				out.Value(effectiveAttributes(item.prototype().Attributes, item.Attributes(), keys))
 			}, nil
 		}
 		fetch.Prototype, fetch.Paths = true, append(fetch.Paths, argument[string](member, "key"))

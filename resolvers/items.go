@@ -92,11 +92,11 @@ func appendItemCursor(out []byte, cursor store.Cursor) []byte {
 func compileItems(field selected, window *store.Window) (writer[*store.Page], error) {
 	catalog := catalogOf(field.ctx)
 	list := func(write writer[*joined], err error) (writer[*store.Page], error) {
-		return func(out []byte, page *store.Page) []byte {
+		return func(out *output, page *store.Page) {
 			item := new(joined)
-			return appendList(out, page.Items(), func(out []byte, stored *store.Item) []byte {
+			writeList(out, page.Items(), func(out *output, stored *store.Item) {
 				*item = joined{Item: stored, catalog: catalog}
-				return write(out, item)
+				write(out, item)
 			})
 		}, err
 	}
@@ -104,7 +104,7 @@ func compileItems(field selected, window *store.Window) (writer[*store.Page], er
 		switch member.name() {
 		case "totalCount":
 			window.Counted = true
-			return func(out []byte, page *store.Page) []byte { return appendInt(out, page.Total) }, nil
+			return func(out *output, page *store.Page) { out.Int(int64(page.Total)) }, nil
 		case "nodes":
 			return list(compileItem(member, &window.Fields))
 		case "edges":
@@ -112,7 +112,7 @@ func compileItems(field selected, window *store.Window) (writer[*store.Page], er
 		case "pageInfo":
 			write, flags, cursors, err := compilePageInfo(member)
 			window.Counted, window.Fields.Seq = window.Counted || flags, window.Fields.Seq || cursors
-			return func(out []byte, page *store.Page) []byte { return write(out, pageInfoOf(page)) }, err
+			return func(out *output, page *store.Page) { write(out, pageInfoOf(page)) }, err
 		}
 		return nil, errNoWriter(member)
 	})
@@ -124,8 +124,9 @@ func compileEdge(field selected, fetch *store.ItemFields) (writer[*joined], erro
 			return compileItem(member, fetch)
 		}
 		fetch.Seq = true
-		return func(out []byte, item *joined) []byte {
-			return append(appendItemCursor(append(out, '"'), store.Cursor{Seq: item.Seq, Keys: item.Keys}), '"')
+		return func(out *output, item *joined) {
+			cursor := store.Cursor{Seq: item.Seq, Keys: item.Keys}
+			out.Pending = append(appendItemCursor(append(out.Pending, '"'), cursor), '"')
 		}, nil
 	})
 }

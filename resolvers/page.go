@@ -140,16 +140,16 @@ func compilePageInfo(field selected) (write writer[graph.PageInfo], flags, curso
 		switch member.name() {
 		case "hasNextPage":
 			flags = true
-			return func(out []byte, info graph.PageInfo) []byte { return strconv.AppendBool(out, info.HasNextPage) }, nil
+			return func(out *output, info graph.PageInfo) { out.Bool(info.HasNextPage) }, nil
 		case "hasPreviousPage":
 			flags = true
-			return func(out []byte, info graph.PageInfo) []byte { return strconv.AppendBool(out, info.HasPreviousPage) }, nil
+			return func(out *output, info graph.PageInfo) { out.Bool(info.HasPreviousPage) }, nil
 		case "startCursor":
 			cursors = true
-			return func(out []byte, info graph.PageInfo) []byte { return appendOptional(out, orZero(info.StartCursor)) }, nil
+			return func(out *output, info graph.PageInfo) { writeOptional(out, orZero(info.StartCursor)) }, nil
 		case "endCursor":
 			cursors = true
-			return func(out []byte, info graph.PageInfo) []byte { return appendOptional(out, orZero(info.EndCursor)) }, nil
+			return func(out *output, info graph.PageInfo) { writeOptional(out, orZero(info.EndCursor)) }, nil
 		}
 		return nil, errNoWriter(member)
 	})

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"satchel/internal/attr"
@@ -34,56 +33,58 @@ func compilePrototype(field selected) (writer[*prototype], error) {
 func prototypeField(field selected) (writer[*prototype], error) {
 	switch field.name() {
 	case "id":
-		return func(out []byte, p *prototype) []byte { return model.AppendString(out, p.ID) }, nil
+		return func(out *output, p *prototype) { out.Text(p.ID) }, nil
 	case "name":
 		locale := orZero(argument[*string](field, "locale"))
-		return func(out []byte, p *prototype) []byte { return model.AppendString(out, p.LocalName(locale)) }, nil
+		return func(out *output, p *prototype) { out.Text(p.LocalName(locale)) }, nil
 	case "category":
-		return func(out []byte, p *prototype) []byte { return appendOptional(out, p.Category) }, nil
+		return func(out *output, p *prototype) { writeOptional(out, p.Category) }, nil
 	case "tags":
-		return func(out []byte, p *prototype) []byte {
-			return appendList(out, slices.Values(p.Tags), model.AppendString)
+		return func(out *output, p *prototype) {
+			writeList(out, slices.Values(p.Tags), (*output).Text)
 		}, nil
 	case "price":
-		return func(out []byte, p *prototype) []byte {
+		return func(out *output, p *prototype) {
 			if p.Price == nil {
-				return appendNull(out)
+				out.Null()
+				return
 			}
-			return appendInt(out, *p.Price)
+			out.Int(*p.Price)
 		}, nil
 	case "maxStack":
-		return func(out []byte, p *prototype) []byte { return appendInt(out, p.MaxStack) }, nil
+		return func(out *output, p *prototype) { out.Int(p.MaxStack) }, nil
 	case "missing":
-		return func(out []byte, p *prototype) []byte { return strconv.AppendBool(out, p.Missing) }, nil
+		return func(out *output, p *prototype) { out.Bool(p.Missing) }, nil
 	case "tradable":
-		return func(out []byte, p *prototype) []byte { return strconv.AppendBool(out, p.Tradable) }, nil
+		return func(out *output, p *prototype) { out.Bool(p.Tradable) }, nil
 	case "retired":
-		return func(out []byte, p *prototype) []byte { return strconv.AppendBool(out, p.Retired) }, nil
+		return func(out *output, p *prototype) { out.Bool(p.Retired) }, nil
 	case "hidden":
-		return func(out []byte, p *prototype) []byte { return strconv.AppendBool(out, p.Hidden) }, nil
+		return func(out *output, p *prototype) { out.Bool(p.Hidden) }, nil
 	case "formerIds":
-		return func(out []byte, p *prototype) []byte {
-			return appendList(out, slices.Values(p.FormerIDs), model.AppendString)
+		return func(out *output, p *prototype) {
+			writeList(out, slices.Values(p.FormerIDs), (*output).Text)
 		}, nil
 	case "expiresIn":
-		return func(out []byte, p *prototype) []byte {
+		return func(out *output, p *prototype) {
 			if p.Lifetime == 0 {
-				return appendNull(out)
+				out.Null()
+				return
 			}
-			return appendInt(out, int64(p.Lifetime/time.Second))
+			out.Int(int64(p.Lifetime/time.Second))
 		}, nil
 	case "names":
-		return func(out []byte, p *prototype) []byte {
+		return func(out *output, p *prototype) {
 			names := attr.Map{}
 			for locale, name := range p.Names {
 				names[locale] = name
 			}
-			return model.AppendJSON(out, names)
+			out.Value(names)
 		}, nil
 	case "attributes":
 		keys := argument[[]string](field, "keys")
-		return func(out []byte, p *prototype) []byte {
-			return model.AppendJSON(out, effectiveAttributes(p.Attributes, nil, keys))
+		return func(out *output, p *prototype) {
+			out.Value(effectiveAttributes(p.Attributes, nil, keys))
 		}, nil
 	}
 	return typedAttribute(field, func(p *prototype, key string) any {

@@ -28,19 +28,21 @@ var (
 // Writers with equal signatures must write the same.
 func remembered(signature string, write writer[*prototype]) writer[*prototype] {
 	selection, firstPlace := unique.Make(signature), maphash.String(selectionSeed, signature)
-	return func(out []byte, p *prototype) []byte {
+	return func(out *output, p *prototype) {
 		if p.Missing {
-			return write(out, p)
+			write(out, p)
+			return
 		}
 		place := &prototypeCache[(firstPlace+uint64(p.Index))%prototypePlaces]
 		if known := place.Load(); known != nil && known.prototype == p && known.selection == selection {
-			return append(out, known.text...)
+			out.Raw(known.text)
+			return
 		}
-		start := len(out)
-		if out = write(out, p); len(out)-start <= maxRememberedJSON {
-			place.Store(&prototypeJSON{p, selection, string(out[start:])})
+		start, flushes := len(out.Pending), out.Flushes
+		write(out, p)
+		if out.Flushes == flushes && len(out.Pending)-start <= maxRememberedJSON {
+			place.Store(&prototypeJSON{p, selection, string(out.Pending[start:])})
 		}
-		return out
 	}
 }
 

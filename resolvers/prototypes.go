@@ -68,15 +68,15 @@ func compilePrototypes(field selected) (writer[prototypePage], error) {
 	return object(field, func(member selected) (writer[prototypePage], error) {
 		switch member.name() {
 		case "totalCount":
-			return func(out []byte, page prototypePage) []byte { return appendInt(out, len(page.all)) }, nil
+			return func(out *output, page prototypePage) { out.Int(int64(len(page.all))) }, nil
 		case "nodes":
 			write, err := compilePrototype(member)
-			return func(out []byte, page prototypePage) []byte {
-				return appendList(out, slices.Values(page.all[page.start:page.end]), write)
+			return func(out *output, page prototypePage) {
+				writeList(out, slices.Values(page.all[page.start:page.end]), write)
 			}, err
 		case "pageInfo":
 			write, _, _, err := compilePageInfo(member)
-			return func(out []byte, page prototypePage) []byte { return write(out, page.info()) }, err
+			return func(out *output, page prototypePage) { write(out, page.info()) }, err
 		}
 		return nil, errNoWriter(member)
 	})

@@ -3,18 +3,19 @@ package resolvers
 import (
 	"fmt"
 	"iter"
-	"strconv"
 
 	"satchel/internal/attr"
 	"satchel/resolvers/model"
 )
 
-// writer appends the JSON of one selected field. A selection is compiled into writers once, because
+type output = model.Output
+
+// writer writes the JSON of one selected field. A selection is compiled into writers once, because
 // gqlgen's executor costs a goroutine for each list element and a context for each field.
-type writer[T any] func(out []byte, value T) []byte
+type writer[T any] func(out *output, value T)
 
 func (w writer[T]) of(value T) *model.Written {
-	return &model.Written{Append: func(out []byte) []byte { return w(out, value) }}
+	return &model.Written{Write: func(out *output) { w(out, value) }}
 }
 
 // object compiles the selection below a field. member compiles each of its fields but __typename.
@@ -45,37 +46,33 @@ func object[T any](field selected, member func(selected) (writer[T], error)) (wr
 		steps, text = append(steps, step{text, write}), ""
 	}
 	text += "}"
-	return func(out []byte, value T) []byte {
+	return func(out *output, value T) {
 		for i := range steps {
-			out = steps[i].write(append(out, steps[i].before...), value)
+			out.Raw(steps[i].before)
+			steps[i].write(out, value)
 		}
-		return append(out, text...)
+		out.Raw(text)
 	}, nil
 }
 
-func appendList[T any](out []byte, values iter.Seq[T], write writer[T]) []byte {
-	out = append(out, '[')
+func writeList[T any](out *output, values iter.Seq[T], write writer[T]) {
+	out.Raw("[")
+	separator := ""
 	for value := range values {
-		// Such a response is refused, so there is no use in finishing it.
-		if out = append(write(out, value), ','); len(out) > MaxResponseBytes {
-			break
-		}
+		out.Raw(separator)
+		write(out, value)
+		separator = ","
 	}
-	return model.CloseJSON(out, ']')
+	out.Raw("]")
 }
 
-func appendInt[N int | int64](out []byte, number N) []byte {
-	return strconv.AppendInt(out, int64(number), 10)
-}
-
-func appendNull(out []byte) []byte { return append(out, "null"...) }
-
-// appendOptional appends text, or null if it is empty.
-func appendOptional[Text string | []byte](out []byte, text Text) []byte {
+// writeOptional writes text, or null if it is empty.
+func writeOptional[Text string | []byte](out *output, text Text) {
 	if len(text) == 0 {
-		return appendNull(out)
+		out.Null()
+		return
 	}
-	return model.AppendString(out, text)
+	out.Pending = model.AppendString(out.Pending, text)
 }
 
 // typedAttribute compiles int, float, string and bool, which items and prototypes share.
@@ -97,11 +94,12 @@ func typedAttribute[T any](field selected, lookup func(T, string) any) (writer[T
 		return nil, errNoWriter(field)
 	}
 	key := argument[string](field, "key")
-	return func(out []byte, owner T) []byte {
+	return func(out *output, owner T) {
 		if value := lookup(owner, key); fits(value) {
-			return model.AppendJSON(out, value)
+			out.Value(value)
+		} else {
+			out.Null()
 		}
-		return appendNull(out)
 	}, nil
 }
 
