@@ -31,8 +31,9 @@ type accessFlags struct {
 
 // loadFlags say how much a server takes on.
 type loadFlags struct {
-	PlayerRate  uint32 `env:"SATCHEL_PLAYER_RATE" default:"100" placeholder:"N" help:"Requests a second for each player's tokens, or 0 for any number (default: ${default})."`
-	MaxInFlight uint32 `env:"SATCHEL_MAX_IN_FLIGHT" placeholder:"N" help:"Requests at once, past which the rest are UNAVAILABLE (default: 4096)."`
+	PlayerRate   uint32 `env:"SATCHEL_PLAYER_RATE" default:"100" placeholder:"N" help:"Requests a second for each player's tokens, or 0 for any number. A costly request counts as many (default: ${default})."`
+	MaxInFlight  uint32 `env:"SATCHEL_MAX_IN_FLIGHT" placeholder:"N" help:"Requests at once, past which the rest are UNAVAILABLE (default: 4096)."`
+	MemoryBudget uint32 `env:"SATCHEL_MEMORY_BUDGET" default:"256" placeholder:"MIB" help:"Memory that requests may hold together, in MiB (default: ${default})."`
 }
 
 func (f *accessFlags) configure(ctx context.Context, config *httpapi.Config) (err error) {
