@@ -34,7 +34,8 @@ func TestMetricsCountRequestsAndAreNotForPlayers(t *testing.T) {
 	equal(t, status, http.StatusForbidden)
 	_, metrics := send(t, http.MethodGet, s.URL+"/metrics", "", "Authorization: Bearer "+sh.token("--role", "support"))
 	counts := slices.DeleteFunc(strings.Split(metrics, "\n"), func(line string) bool {
-		return !strings.HasPrefix(line, "satchel_request_seconds_count") && !strings.HasPrefix(line, "satchel_refusals_total")
+		return strings.HasSuffix(line, " 0") ||
+			!strings.HasPrefix(line, "satchel_request_seconds_count") && !strings.HasPrefix(line, "satchel_refusals_total")
 	})
 	equal(t, strings.Join(counts, "\n"), strings.Join([]string{
 		`satchel_refusals_total{code="INVALID_INPUT"} 1`, `satchel_refusals_total{code="ITEM_NOT_FOUND"} 1`,
@@ -63,13 +64,16 @@ func TestARequestIsLoggedAndTracedUnderItsIDs(t *testing.T) {
 		}
 		mu.Lock()
 		defer mu.Unlock()
+		if service := export.GetResourceSpans()[0].GetResource().String(); !strings.Contains(service, `"region"`) {
+			t.Errorf("the attribute before a trailing comma is missing from %s", service)
+		}
 		for _, span := range export.GetResourceSpans()[0].GetScopeSpans()[0].GetSpans() {
 			spans = append(spans, hex.EncodeToString(span.GetTraceId())+" "+span.GetName())
 		}
 	}))
 	defer traces.Close()
 	sh, _ := onSharedMongo(t)
-	sh.env = append(sh.env, "OTEL_EXPORTER_OTLP_ENDPOINT="+traces.URL)
+	sh.env = append(sh.env, "OTEL_EXPORTER_OTLP_ENDPOINT="+traces.URL, "OTEL_RESOURCE_ATTRIBUTES=region=eu,")
 	s := sh.serve("--demo", "--log-level", "debug", "--log-format", "json")
 	send(t, http.MethodPost, s.URL+"/graphql", aGrant, "Authorization: Bearer "+sh.token("--role", "server"), "Content-Type: application/json",
 		"X-Request-Id: order-8841", "Traceparent: 00-"+traceID+"-00f067aa0ba902b7-01")

@@ -9,34 +9,42 @@ import (
 // Code is the value of extensions.code in a GraphQL error.
 type Code string
 
+// Codes lists every code. Declaring one adds it.
+var Codes []Code
+
+func declare(code Code) Code {
+	Codes = append(Codes, code)
+	return code
+}
+
 // The codes. Every one but Unavailable and Internal means that nothing changed.
-const (
-	Unauthenticated      Code = "UNAUTHENTICATED"
-	Forbidden            Code = "FORBIDDEN"
-	InvalidInput         Code = "INVALID_INPUT"
-	LimitExceeded        Code = "LIMIT_EXCEEDED"
-	RateLimited          Code = "RATE_LIMITED"
-	Unavailable          Code = "UNAVAILABLE"
-	PlayerNotFound       Code = "PLAYER_NOT_FOUND"
-	ItemNotFound         Code = "ITEM_NOT_FOUND"
-	PrototypeNotFound    Code = "PROTOTYPE_NOT_FOUND"
-	InventoryFull        Code = "INVENTORY_FULL"
-	InsufficientQuantity Code = "INSUFFICIENT_QUANTITY"
-	VersionConflict      Code = "VERSION_CONFLICT"
-	IdempotencyMismatch  Code = "IDEMPOTENCY_MISMATCH"
-	ConditionFailed      Code = "CONDITION_FAILED"
-	InsufficientFunds    Code = "INSUFFICIENT_FUNDS"
-	PriceChanged         Code = "PRICE_CHANGED"
-	NotForSale           Code = "NOT_FOR_SALE"
-	NotTradable          Code = "NOT_TRADABLE"
-	TradeNotFound        Code = "TRADE_NOT_FOUND"
-	TradeClosed          Code = "TRADE_CLOSED"
-	RevertConflict       Code = "REVERT_CONFLICT"
-	ResyncRequired       Code = "RESYNC_REQUIRED"
-	Internal             Code = "INTERNAL"
+var (
+	Unauthenticated      = declare("UNAUTHENTICATED")
+	Forbidden            = declare("FORBIDDEN")
+	InvalidInput         = declare("INVALID_INPUT")
+	LimitExceeded        = declare("LIMIT_EXCEEDED")
+	RateLimited          = declare("RATE_LIMITED")
+	Unavailable          = declare("UNAVAILABLE")
+	PlayerNotFound       = declare("PLAYER_NOT_FOUND")
+	ItemNotFound         = declare("ITEM_NOT_FOUND")
+	PrototypeNotFound    = declare("PROTOTYPE_NOT_FOUND")
+	InventoryFull        = declare("INVENTORY_FULL")
+	InsufficientQuantity = declare("INSUFFICIENT_QUANTITY")
+	VersionConflict      = declare("VERSION_CONFLICT")
+	IdempotencyMismatch  = declare("IDEMPOTENCY_MISMATCH")
+	ConditionFailed      = declare("CONDITION_FAILED")
+	InsufficientFunds    = declare("INSUFFICIENT_FUNDS")
+	PriceChanged         = declare("PRICE_CHANGED")
+	NotForSale           = declare("NOT_FOR_SALE")
+	NotTradable          = declare("NOT_TRADABLE")
+	TradeNotFound        = declare("TRADE_NOT_FOUND")
+	TradeClosed          = declare("TRADE_CLOSED")
+	RevertConflict       = declare("REVERT_CONFLICT")
+	ResyncRequired       = declare("RESYNC_REQUIRED")
+	Internal             = declare("INTERNAL")
 
 	// PersistedQueryNotFound asks for a query's text along with its hash.
-	PersistedQueryNotFound Code = "PERSISTED_QUERY_NOT_FOUND"
+	PersistedQueryNotFound = declare("PERSISTED_QUERY_NOT_FOUND")
 )
 
 // Error is a refusal whose message is safe to send.

@@ -3,6 +3,7 @@ package telemetry
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"strings"
 
@@ -25,7 +26,8 @@ func StartTracing(ctx context.Context, version string) (*sdktrace.TracerProvider
 	}
 	service, err := resource.New(ctx, resource.WithTelemetrySDK(),
 		resource.WithAttributes(attribute.String("service.name", "satchel"), attribute.String("service.version", version)), resource.WithFromEnv())
-	if err != nil {
+	// An entry of OTEL_RESOURCE_ATTRIBUTES that has no value, as after a trailing comma, is left out. The rest apply.
+	if err != nil && !errors.Is(err, resource.ErrPartialResource) {
 		return nil, err
 	}
 	return sdktrace.NewTracerProvider(sdktrace.WithBatcher(exporter), sdktrace.WithResource(service)), nil
