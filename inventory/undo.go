@@ -3,6 +3,7 @@ package inventory
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"satchel/internal/fault"
@@ -232,4 +233,23 @@ func (u *undoing) settle() error {
 		}
 	}
 	return nil
+}
+
+// restoreStep takes the place of "restore" among the operations of a restore that has further to go.
+const restoreStep = "restoreStep"
+
+// Unfinished reports whether the change is a step of a restore that has further to go.
+func (c *Change) Unfinished() bool {
+	_, isStep := c.SteppedBackTo()
+	return isStep
+}
+
+// SteppedBackTo returns the version to which a step of a restore took the inventory, if the change is one.
+func (c *Change) SteppedBackTo() (version int64, isStep bool) {
+	if len(c.Operations) != 1 {
+		return 0, false
+	}
+	subject, isStep := strings.CutPrefix(c.Operations[0], restoreStep+" ")
+	version, err := strconv.ParseInt(subject, 10, 64)
+	return version, isStep && err == nil && version < c.Version
 }
