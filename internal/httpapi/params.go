@@ -1,19 +1,23 @@
 package httpapi
 
 import (
-	"cmp"
+	"bytes"
 	jsonv1 "encoding/json"
 	"errors"
+	"io"
 	"mime"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"satchel/internal/attr"
 	"satchel/internal/auth"
 	"satchel/internal/fault"
+	"satchel/resolvers/model"
 )
 
 // Bounds on one request's body. An admin's is larger, for uploading a catalog.
@@ -33,10 +37,47 @@ var exactNumbers = json.WithUnmarshalers(json.UnmarshalFromFunc(func(decoder *js
 }))
 
 type params struct {
-	Query         string         `json:"query"`
-	OperationName string         `json:"operationName"`
-	Variables     map[string]any `json:"variables"`
-	Extensions    map[string]any `json:"extensions"`
+	Query         string     `json:"query"`
+	OperationName string     `json:"operationName"`
+	Variables     jsonObject `json:"variables"`
+	Extensions    jsonObject `json:"extensions"`
+}
+
+// jsonObject is an object in any of the forms that clients give to variables and extensions.
+type jsonObject map[string]any
+
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom]. It also takes an object inside a string, as a URL has it,
+// because Unity's JsonUtility cannot encode a dictionary.
+func (o *jsonObject) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	var value any
+	if err := json.UnmarshalDecode(decoder, &value); err != nil {
+		return err
+	}
+	if text, isText := value.(string); isText {
+		return o.parse(text)
+	}
+	return o.set(value)
+}
+
+// parse reads an object's JSON, or no text at all.
+func (o *jsonObject) parse(text string) error {
+	if text == "" {
+		return nil
+	}
+	var value any
+	if err := json.Unmarshal([]byte(text), &value, exactNumbers); err != nil {
+		return err
+	}
+	return o.set(value)
+}
+
+func (o *jsonObject) set(value any) error {
+	members, isObject := value.(map[string]any)
+	if !isObject && value != nil && !model.IsEmptyTable(value) {
+		return fault.Invalid("variables and extensions are JSON objects, and %s is not", model.Shown(value))
+	}
+	*o = members
+	return nil
 }
 
 func readParams(w http.ResponseWriter, r *http.Request, role auth.Role) (*graphql.RawParams, error) {
@@ -45,9 +86,7 @@ func readParams(w http.ResponseWriter, r *http.Request, role auth.Role) (*graphq
 	if r.Method == http.MethodPost {
 		err = p.readBody(w, r, role)
 	} else {
-		query := r.URL.Query()
-		p.Query, p.OperationName = query.Get("query"), query.Get("operationName")
-		err = cmp.Or(readParameter(query.Get("variables"), &p.Variables), readParameter(query.Get("extensions"), &p.Extensions))
+		err = p.readURL(r.URL)
 	}
 	if err == nil && p.Query == "" && p.Extensions["persistedQuery"] == nil {
 		err = fault.Invalid("the request has no query")
@@ -56,32 +95,82 @@ func readParams(w http.ResponseWriter, r *http.Request, role auth.Role) (*graphq
 }
 
 func (p *params) raw() *graphql.RawParams {
+	// gqlgen would not take a persisted query's version as 1.0.
+	if persisted, _ := attr.Normalize(p.Extensions["persistedQuery"]); persisted != nil {
+		p.Extensions["persistedQuery"] = persisted
+	}
 	return &graphql.RawParams{Query: p.Query, OperationName: p.OperationName, Variables: p.Variables, Extensions: p.Extensions}
 }
 
+func (p *params) readURL(address *url.URL) error {
+	// URL.Query would drop a malformed parameter in silence, and the query would run without its variables.
+	query, err := url.ParseQuery(address.RawQuery)
+	if err != nil {
+		return fault.Invalid("the URL's parameters must be percent-encoded: %v", err)
+	}
+	p.Query, p.OperationName = query.Get("query"), query.Get("operationName")
+	if err := p.Variables.parse(query.Get("variables")); err != nil {
+		return badJSON("the URL parameter variables", err)
+	}
+	return badJSON("the URL parameter extensions", p.Extensions.parse(query.Get("extensions")))
+}
+
 func (p *params) readBody(w http.ResponseWriter, r *http.Request, role auth.Role) error {
-	if header := r.Header.Get("Content-Type"); header != jsonType {
-		mediaType, options, _ := mime.ParseMediaType(header)
-		if mediaType != jsonType || !strings.EqualFold(cmp.Or(options["charset"], "utf-8"), "utf-8") {
-			return statusError{http.StatusUnsupportedMediaType, fault.Invalid("send the header Content-Type: %s, and UTF-8", jsonType)}
-		}
+	if err := checkBodyFormat(r.Header); err != nil {
+		return statusError{http.StatusUnsupportedMediaType, err}
 	}
 	limit := int64(MaxBodyBytes)
 	if role == auth.Admin {
 		limit = MaxAdminBodyBytes
 	}
-	err := json.UnmarshalRead(http.MaxBytesReader(w, r.Body, limit), p, exactNumbers)
+	err := json.UnmarshalRead(&withoutByteOrderMark{Reader: http.MaxBytesReader(w, r.Body, limit)}, p, exactNumbers)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return statusError{http.StatusRequestEntityTooLarge, fault.Limit("a request's body takes at most %d bytes", limit)}
 	}
 	return badJSON("the body", err)
 }
 
-func readParameter(text string, into *map[string]any) error {
-	return badJSON("a URL parameter", json.Unmarshal([]byte(cmp.Or(text, "null")), into, exactNumbers))
+func checkBodyFormat(header http.Header) error {
+	// Roblox offers to compress a body, which would otherwise be reported as bad JSON.
+	if header.Get("Content-Encoding") == "gzip" {
+		return fault.Invalid("send the body uncompressed, with no Content-Encoding")
+	}
+	contentType := header.Get("Content-Type")
+	if contentType == jsonType {
+		return nil
+	}
+	mediaType, options, _ := mime.ParseMediaType(contentType)
+	charset := strings.ToLower(options["charset"])
+	if mediaType != jsonType || charset != "" && charset != "utf-8" && charset != "utf8" {
+		return fault.Invalid("send the header Content-Type: %s, and UTF-8; this request has %.80q", jsonType, contentType)
+	}
+	return nil
+}
+
+// withoutByteOrderMark turns the mark that .NET's writers put before UTF-8 into spaces, which JSON allows.
+type withoutByteOrderMark struct {
+	io.Reader
+	begun bool
+}
+
+func (r *withoutByteOrderMark) Read(into []byte) (int, error) {
+	const mark = "\uFEFF"
+	if r.begun {
+		return r.Reader.Read(into)
+	}
+	r.begun = true
+	n, err := io.ReadAtLeast(r.Reader, into, len(mark))
+	if bytes.HasPrefix(into[:n], []byte(mark)) {
+		copy(into, "   ")
+	}
+	return n, err
 }
 
 func badJSON(what string, err error) error {
+	// A refusal can come from inside the decoder, as the budget's does from the body's reader.
+	if refusal, is := errors.AsType[*fault.Error](err); is {
+		return refusal
+	}
 	if semantic, is := errors.AsType[*json.SemanticError](err); is {
 		return fault.Invalid("%s has the wrong kind of JSON value at %.80q; a request is one object with query, variables and operationName",
 			what, semantic.JSONPointer)
