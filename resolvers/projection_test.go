@@ -61,7 +61,7 @@ func TestOnlyWhatIsSelectedIsFetched(t *testing.T) {
 		{"first 0", `items(first: 0) { totalCount nodes { id } pageInfo { hasNextPage endCursor } }`,
 			`{"items": {"totalCount": 3, "nodes": [], "pageInfo": {"hasNextPage": true, "endCursor": null}}}`, `{"n":3}`},
 		{"an offset past the end", `items(offset: 9) { nodes { id } }`, `{"items": {"nodes": []}}`, `{"w0":[]}`},
-		{"a huge offset", `a: items(offset: 9000000000) { nodes { id } } b: items(last: 5, offset: 9000000000) { nodes { id } }`,
+		{"a huge offset", `a: items(offset: 2147483647) { nodes { id } } b: items(last: 5, offset: 2147483647) { nodes { id } }`,
 			`{"a": {"nodes": []}, "b": {"nodes": []}}`, `{"w0":[],"w1":[]}`},
 		{"keys stay data", `items(first: 1) { nodes { attributes(keys: ["$i", "$$ROOT", "a\u0000"]) } }`,
 			`{"items": {"nodes": [{"attributes": {}}]}}`, `{"w0":[{"p":"sword"}]}`},

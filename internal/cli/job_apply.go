@@ -101,5 +101,5 @@ func explainRefusal(problem *gqlerror.Error) error {
 	if index, found := problem.Extensions["operationIndex"]; found {
 		return fmt.Errorf("operations[%v]: %s", index, problem.Message)
 	}
-	return errors.New(problem.Message)
+	return errors.New(strings.TrimPrefix(problem.Message, "variable $input."))
 }

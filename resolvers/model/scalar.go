@@ -1,7 +1,6 @@
 package model
 
 import (
-	"encoding/json"
 	"io"
 	"maps"
 	"slices"
@@ -19,12 +18,7 @@ func MarshalSafeInt(number int64) graphql.Marshaler { return graphql.MarshalInt6
 
 // UnmarshalSafeInt reads a SafeInt.
 func UnmarshalSafeInt(input any) (int64, error) {
-	value, err := attr.Normalize(input)
-	number, whole := value.(int64)
-	if err != nil || !whole || number > attr.MaxSafeInt || number < -attr.MaxSafeInt {
-		return 0, fault.Invalid("%.40s is not a whole number within ±%d", shown(input), attr.MaxSafeInt)
-	}
-	return number, nil
+	return wholeWithin(input, "a SafeInt", -attr.MaxSafeInt, attr.MaxSafeInt)
 }
 
 // MarshalFloat writes a Float.
@@ -35,15 +29,9 @@ func UnmarshalFloat(input any) (float64, error) {
 	value, err := attr.Normalize(input)
 	number, isNumber := attr.Number(value)
 	if err == nil && !isNumber {
-		return 0, fault.Invalid("%.40s is not a number", shown(input))
+		return 0, fault.Invalid("%s is not a number", Shown(input))
 	}
 	return number, err
-}
-
-// shown is input as the client wrote it.
-func shown(input any) []byte {
-	text, _ := json.Marshal(input) // It came from JSON or a query.
-	return text
 }
 
 // MarshalObject writes JSON that is an object.
@@ -51,10 +39,13 @@ func MarshalObject(object attr.Map) graphql.Marshaler { return MarshalValue(obje
 
 // UnmarshalObject reads JSON that must be an object.
 func UnmarshalObject(input any) (attr.Map, error) {
+	if IsEmptyTable(input) {
+		return attr.Map{}, nil
+	}
 	value, err := attr.Normalize(input)
 	object, isObject := value.(attr.Map)
 	if err == nil && !isObject {
-		return nil, fault.Invalid("%.40s is not a JSON object", shown(input))
+		return nil, fault.Invalid("%s is not a JSON object", Shown(input))
 	}
 	return object, err
 }
