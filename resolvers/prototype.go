@@ -71,7 +71,7 @@ func prototypeField(field selected) (writer[*prototype], error) {
 				out.Null()
 				return
 			}
-			out.Int(int64(p.Lifetime/time.Second))
+			out.Int(int64(p.Lifetime / time.Second))
 		}, nil
 	case "names":
 		return func(out *output, p *prototype) {
