@@ -98,8 +98,8 @@ func (o Order) sort(list []*Prototype) sorting {
 	return sorted
 }
 
-// sorted returns the whole catalog in order. Callers that arrive together share one sort.
-func (c *Catalog) sorted(o Order) sorting {
+// canonical makes orders that sort alike equal.
+func (o Order) canonical() Order {
 	if o.Field != ByAttribute {
 		o.Key = ""
 	}
@@ -107,6 +107,12 @@ func (c *Catalog) sorted(o Order) sorting {
 		o.Locale = ""
 	}
 	o.Locale = parseLocale(o.Locale).canonical
+	return o
+}
+
+// sorted returns the whole catalog in order. Callers that arrive together share one sort.
+func (c *Catalog) sorted(o Order) sorting {
+	o = o.canonical()
 	if kept, found := c.sortings.Get(o); found {
 		return kept()
 	}

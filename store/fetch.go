@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -16,6 +17,13 @@ type shape struct {
 	// aggregate command from minAggregated documents up.
 	stages        []bson.Raw
 	minAggregated int
+	// mostBytes bounds one document, as the projection leaves it.
+	mostBytes int
+}
+
+func (s *shape) atMost(bytes int) *shape {
+	s.mostBytes = bytes
+	return s
 }
 
 func (s *shape) trimFirst(paths []string, projection bson.D) {
@@ -25,7 +33,7 @@ func (s *shape) trimFirst(paths []string, projection bson.D) {
 
 func newShape(projection bson.D) *shape {
 	raw := mustMarshal(projection)
-	return &shape{key: string(raw), projection: raw}
+	return &shape{key: string(raw), projection: raw, mostBytes: maxReplyBytes}
 }
 
 // lookup is one document to fetch.
@@ -45,6 +53,14 @@ func (s *Store) fetch(ctx context.Context, from *mongo.Collection, shape *shape,
 }
 
 func fetchInSession(ctx context.Context, from *mongo.Collection, shape *shape, lookups []lookup) ([]bson.Raw, error) {
+	docs := make([]bson.Raw, len(lookups))
+	err := fetchEach(ctx, from, shape, lookups, func(i int, stored bson.Raw) { docs[i] = bytes.Clone(stored) })
+	return docs, err
+}
+
+// fetchEach hands over each document that exists as it arrives, with the index of its lookup. The document is part of
+// a larger reply, so it is to be copied.
+func fetchEach(ctx context.Context, from *mongo.Collection, shape *shape, lookups []lookup, arrived func(int, bson.Raw)) error {
 	ids, places := make([]string, len(lookups)), make(map[string]int, len(lookups))
 	var arguments []bson.Raw
 	for i, wanted := range lookups {
@@ -72,12 +88,11 @@ func fetchInSession(ctx context.Context, from *mongo.Collection, shape *shape, l
 		cursor, err = from.Find(ctx, match, options.Find().SetProjection(shape.projection).SetBatchSize(batchSize).SetLet(variables))
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	found, err := drain(ctx, cursor)
-	docs := make([]bson.Raw, len(lookups))
-	for _, stored := range found {
-		docs[places[string(text(field(stored, "_id")))]] = stored
+	defer cursor.Close(ctx) //nolint:errcheck // the server times out a cursor that is left open
+	for cursor.Next(ctx) {
+		arrived(places[string(text(field(cursor.Current, "_id")))], cursor.Current)
 	}
-	return docs, err
+	return cursor.Err()
 }

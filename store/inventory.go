@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"satchel/internal/attr"
+	"satchel/internal/budget"
 	"satchel/internal/fault"
 	"satchel/inventory"
 )
@@ -35,11 +36,14 @@ func (s *Store) Inventory(ctx context.Context, ref inventory.Ref, plan *Plan) (*
 
 // Inventories is Inventory for several at once, in as few commands as can be.
 func (s *Store) Inventories(ctx context.Context, refs []inventory.Ref, plan *Plan) ([]*Inventory, error) {
-	way, from := plan.readings[variant{}](), s.inventoriesFor(ctx)
-	views, lookups := make([]*Inventory, len(refs)), make([]lookup, len(refs))
+	way, from, account := plan.readings[variant{}](), s.inventoriesFor(ctx), budget.Of(ctx)
+	views, wishes := make([]*Inventory, len(refs)), make([]wish, len(refs))
 	for i, ref := range refs {
+		if err := s.chargeBefore(ctx, ref, way); err != nil {
+			return nil, err
+		}
 		views[i] = &Inventory{plan: plan, origin: ref.Origin()}
-		lookups[i] = lookup{ref.Key(), way.argumentsFor(plan, &views[i].origin, time.Time{})}
+		wishes[i] = wish{lookup{ref.Key(), way.argumentsFor(plan, &views[i].origin, time.Time{})}, account}
 	}
 	if len(refs) == 0 {
 		return views, nil
@@ -49,11 +53,23 @@ func (s *Store) Inventories(ctx context.Context, refs []inventory.Ref, plan *Pla
 	if !limited {
 		deadline = time.Now().Add(s.timeout)
 	}
+	if err := account.BeginRead(ctx); err != nil {
+		return nil, unavailableIfPassing(err)
+	}
+	results := s.loadAll(deadline, from, way.shape, wishes)
+	account.EndRead()
 	var refinements errgroup.Group
-	for i, loaded := range s.loadAll(deadline, from, way.shape, lookups) {
+	refinements.SetLimit(maxLoadsPerCommand)
+	for i, loaded := range results {
 		views[i].doc = loaded.Data
-		traceOf(ctx).read(from, way.shape, lookups[i], loaded.Data)
-		refinements.Go(func() error { return cmp.Or(loaded.Error, s.refine(ctx, refs[i], views[i])) })
+		traceOf(ctx).read(from, way.shape, wishes[i].lookup, loaded.Data)
+		refinements.Go(func() (err error) {
+			defer fault.Catch(&err)
+			if err := cmp.Or(loaded.Error, chargeAfter(ctx, way, loaded.Data)); err != nil {
+				return err
+			}
+			return s.refine(ctx, refs[i], views[i])
+		})
 	}
 	return views, refinements.Wait()
 }
@@ -82,8 +98,15 @@ func (s *Store) refine(ctx context.Context, ref inventory.Ref, view *Inventory) 
 
 func (s *Store) read(ctx context.Context, ref inventory.Ref, view *Inventory, how variant) (err error) {
 	way := view.plan.readings[how]()
+	if err := s.chargeBefore(ctx, ref, way); err != nil {
+		return err
+	}
+	budget.Of(ctx).Give(len(view.doc))
 	view.doc, err = s.load(ctx, s.inventoriesFor(ctx), way.shape, lookup{ref.Key(), way.argumentsFor(view.plan, &view.origin, time.Now())})
-	return err
+	if err != nil {
+		return err
+	}
+	return chargeAfter(ctx, way, view.doc)
 }
 
 // Stored reports whether the inventory's document shows that its player exists.

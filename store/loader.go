@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"math"
 	"sync"
@@ -9,6 +10,9 @@ import (
 	"github.com/graph-gophers/dataloader/v7"
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"satchel/internal/budget"
+	"satchel/internal/fault"
 )
 
 // maxLoadsPerCommand splits a crowd into commands that MongoDB runs in parallel.
@@ -25,10 +29,18 @@ type gates struct {
 type gateKey struct {
 	from  *mongo.Collection
 	shape string
+	// players read apart from staff, because only their commands wait for room for the reply.
+	players bool
+}
+
+// wish is a lookup, and the account that pays for its document.
+type wish struct {
+	lookup
+	account *budget.Account
 }
 
 type gate struct {
-	loader   *dataloader.Loader[lookup, bson.Raw]
+	loader   *dataloader.Loader[wish, bson.Raw]
 	gathered int
 	// since is when the first of them began. Their round's time counts from then.
 	since time.Time
@@ -36,21 +48,26 @@ type gate struct {
 	began time.Time
 }
 
-// load returns one document, or nil if there is none.
+// load returns one document, or nil if there is none, and charges the request for it.
 func (s *Store) load(ctx context.Context, from *mongo.Collection, shape *shape, wanted lookup) (found bson.Raw, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, unavailable(err)
 	}
 	defer startSpan(ctx, "find", from.Name())()
-	key := gateKey{from, shape.key}
-	round := func(_ context.Context, lookups []lookup) []*dataloader.Result[bson.Raw] {
-		defer s.gates.next(key)
-		return s.loadAll(s.gates.began(key).Add(s.timeout), from, shape, lookups)
+	account := budget.Of(ctx)
+	if err := account.BeginRead(ctx); err != nil {
+		return nil, unavailableIfPassing(err)
 	}
-	wait := s.gates.gather(ctx, key, wanted, round)
+	defer account.EndRead()
+	key := gateKey{from, shape.key, account.IsPlayers()}
+	round := func(_ context.Context, wishes []wish) []*dataloader.Result[bson.Raw] {
+		defer s.gates.next(key)
+		return s.loadAll(s.gates.began(key).Add(s.timeout), from, shape, wishes)
+	}
+	wait := s.gates.gather(ctx, key, wish{wanted, account}, round)
 	if wait == nil {
 		wait = func() (bson.Raw, error) {
-			result := round(ctx, []lookup{wanted})[0]
+			result := round(ctx, []wish{{wanted, account}})[0]
 			return result.Data, result.Error
 		}
 	}
@@ -79,7 +96,7 @@ func waitUnlessDone(ctx context.Context, wait dataloader.Thunk[bson.Raw]) (bson.
 }
 
 // gather adds a load to the next round. It returns nil if the gate was open: the caller then runs a round itself.
-func (g *gates) gather(ctx context.Context, key gateKey, wanted lookup, round dataloader.BatchFunc[lookup, bson.Raw]) dataloader.Thunk[bson.Raw] {
+func (g *gates) gather(ctx context.Context, key gateKey, wanted wish, round dataloader.BatchFunc[wish, bson.Raw]) dataloader.Thunk[bson.Raw] {
 	g.Lock()
 	defer g.Unlock()
 	waiting := g.closed[key]
@@ -92,9 +109,9 @@ func (g *gates) gather(ctx context.Context, key gateKey, wanted lookup, round da
 	}
 	if waiting.loader == nil {
 		waiting.loader = dataloader.NewBatchedLoader(round,
-			dataloader.WithCache[lookup, bson.Raw](&dataloader.NoCache[lookup, bson.Raw]{}),
-			dataloader.WithWait[lookup, bson.Raw](math.MaxInt64),
-			dataloader.WithInputCapacity[lookup, bson.Raw](maxLoadsPerCommand))
+			dataloader.WithCache[wish, bson.Raw](&dataloader.NoCache[wish, bson.Raw]{}),
+			dataloader.WithWait[wish, bson.Raw](math.MaxInt64),
+			dataloader.WithInputCapacity[wish, bson.Raw](maxLoadsPerCommand))
 	}
 	if waiting.gathered++; waiting.gathered == 1 {
 		waiting.since = time.Now()
@@ -121,11 +138,10 @@ func (g *gates) next(key gateKey) {
 }
 
 // loadAll answers one round of loads with as few commands as it can.
-func (s *Store) loadAll(deadline time.Time, from *mongo.Collection, shape *shape, lookups []lookup) []*dataloader.Result[bson.Raw] {
+func (s *Store) loadAll(deadline time.Time, from *mongo.Collection, shape *shape, wishes []wish) []*dataloader.Result[bson.Raw] {
 	ctx, cancel := context.WithDeadline(s.lifetime, deadline)
 	defer cancel()
-	results := make([]*dataloader.Result[bson.Raw], len(lookups))
-	commands := packCommands(lookups, results)
+	commands, results := packCommands(wishes)
 	var others sync.WaitGroup
 	for _, command := range commands[1:] {
 		others.Go(func() { s.loadCommand(ctx, from, shape, command) })
@@ -135,20 +151,31 @@ func (s *Store) loadAll(deadline time.Time, from *mongo.Collection, shape *shape
 	return results
 }
 
-// command is the distinct lookups of one find, and where each answer goes.
+// command is the distinct lookups of one find, and who waits for each.
 type command struct {
 	lookups []lookup
-	results []*dataloader.Result[bson.Raw]
+	waiting []*waiter
 }
 
-// packCommands points results at the commands' answers. Equal lookups share an answer,
-// and those of one document with different arguments go in different commands.
-func packCommands(lookups []lookup, results []*dataloader.Result[bson.Raw]) []command {
-	var commands []command
-	answers := make(map[lookup]*dataloader.Result[bson.Raw], len(lookups))
-	firstFree := make(map[string]int, len(lookups))
-	for i, wanted := range lookups {
-		if results[i] = answers[wanted]; results[i] != nil {
+// waiter is one load of a round, in a list of those that want the same document.
+type waiter struct {
+	dataloader.Result[bson.Raw]
+	account *budget.Account
+	next    *waiter
+}
+
+// packCommands returns the commands of a round, and the result that each wish will get from them. Equal lookups
+// share a document, and those of one document with different arguments go in different commands.
+func packCommands(wishes []wish) (commands []command, results []*dataloader.Result[bson.Raw]) {
+	results = make([]*dataloader.Result[bson.Raw], len(wishes))
+	waiters := make([]waiter, len(wishes))
+	firstWaiter := make(map[lookup]*waiter, len(wishes))
+	firstFree := make(map[string]int, len(wishes))
+	for i, wanted := range wishes {
+		own := &waiters[i]
+		own.account, results[i] = wanted.account, &own.Result
+		if first := firstWaiter[wanted.lookup]; first != nil {
+			own.next, first.next = first.next, own
 			continue
 		}
 		at := firstFree[wanted.id]
@@ -158,26 +185,51 @@ func packCommands(lookups []lookup, results []*dataloader.Result[bson.Raw]) []co
 		if at == len(commands) {
 			commands = append(commands, command{})
 		}
-		results[i] = &dataloader.Result[bson.Raw]{}
-		answers[wanted], firstFree[wanted.id] = results[i], at+1
-		commands[at].lookups = append(commands[at].lookups, wanted)
-		commands[at].results = append(commands[at].results, results[i])
+		firstWaiter[wanted.lookup], firstFree[wanted.id] = own, at+1
+		commands[at].lookups = append(commands[at].lookups, wanted.lookup)
+		commands[at].waiting = append(commands[at].waiting, own)
 	}
-	return commands
+	return commands, results
+}
+
+// deliver gives one copy of a document to each waiter of a list whose account has room for it.
+func (w *waiter) deliver(stored bson.Raw) {
+	var copied bson.Raw
+	for ; w != nil; w = w.next {
+		if w.Error = w.account.Take(len(stored)); w.Error != nil {
+			continue
+		}
+		if copied == nil {
+			copied = bytes.Clone(stored)
+		}
+		w.Data = copied
+	}
+}
+
+func (w *waiter) fail(err error) {
+	for ; w != nil; w = w.next {
+		w.Data, w.Error = nil, err
+	}
 }
 
 func (s *Store) loadCommand(ctx context.Context, from *mongo.Collection, shape *shape, c command) {
 	s.batched("read", len(c.lookups))
-	docs, err := s.fetch(ctx, from, shape, c.lookups)
-	for i, result := range c.results {
-		switch {
-		case err == nil:
-			result.Data = docs[i]
-		case passing(err) || len(c.lookups) == 1:
-			result.Error = unavailableIfPassing(err)
-		default:
+	mostBytes := min(len(c.lookups)*shape.mostBytes, maxReplyBytes)
+	err := c.waiting[0].account.WithRoomForReply(ctx, mostBytes, func() error {
+		return s.causallyOn(ctx, from, s.timeout, func(ctx context.Context) (err error) {
+			defer fault.Catch(&err)
+			return fetchEach(ctx, from, shape, c.lookups, func(i int, stored bson.Raw) { c.waiting[i].deliver(stored) })
+		})
+	})
+	if err == nil {
+		return
+	}
+	for i, waiters := range c.waiting {
+		if passing(err) || len(c.lookups) == 1 {
+			waiters.fail(unavailableIfPassing(err))
+		} else if waiters.Data == nil {
 			// One member may have broken the command for all.
-			s.loadCommand(ctx, from, shape, command{c.lookups[i : i+1], c.results[i : i+1]})
+			s.loadCommand(ctx, from, shape, command{c.lookups[i : i+1], c.waiting[i : i+1]})
 		}
 	}
 }

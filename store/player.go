@@ -40,7 +40,7 @@ var existence = newShape(doc("_id", 1))
 
 // playerExistence is for [isPlayer], and notErasing is the same test as a filter.
 var (
-	playerExistence = newShape(including(playerErasing))
+	playerExistence = newShape(including(playerErasing)).atMost(headBytes)
 	notErasing      = doc(playerErasing, doc("$exists", false))
 )
 
@@ -59,7 +59,7 @@ func (f PlayerFields) shape() *shape {
 	if len(paths) == 0 {
 		return playerExistence
 	}
-	return newShape(including(append(paths, playerErasing)...))
+	return newShape(including(append(paths, playerErasing)...)).atMost(headBytes + attr.MaxBytes)
 }
 
 func decodePlayer(stored bson.Raw) *Player {

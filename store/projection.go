@@ -29,6 +29,7 @@ type reading struct {
 	// arguments are the cursors and prototype ids. Item ids and the time join them for each read.
 	arguments bson.D
 	live      bool
+	cost      readingCost
 }
 
 // The prefixes of a projection's computed fields; an index into the Selection follows.
@@ -82,7 +83,9 @@ func (w *Window) plain() bool {
 func (p *Plan) compile(live, whole bool) *reading {
 	c := &compiler{live: live, trim: trimmed}
 	projection := c.project(p, whole)
-	read := &reading{shape: newShape(projection), arguments: c.arguments, live: live}
+	read := &reading{
+		shape: newShape(projection).atMost(p.mostBytes()), arguments: c.arguments, live: live, cost: p.costOf(variant{live, whole}),
+	}
 	if paths := p.trimmableFirst(); paths != nil && !live {
 		early := &compiler{trim: func(items any, _ *ItemFields) any { return items }}
 		read.shape.trimFirst(append(p.storedFields(), paths...), early.project(p, false))
@@ -102,7 +105,8 @@ func (p *Plan) storedFields() []string {
 		}
 	}
 	want(p.Version, fieldVersion)
-	want(p.Count, fieldCount)
+	want(p.Count || p.Sized, fieldCount)
+	want(p.Sized, fieldItemBytes)
 	want(p.Capacity, fieldExtraCapacity)
 	want(p.AllBalances, fieldBalances)
 	want(p.Count || len(p.Windows)+len(p.Lookups)+len(p.Quantities) > 0, fieldNextExpiry)
@@ -124,7 +128,7 @@ type compiler struct {
 }
 
 func (c *compiler) project(p *Plan, whole bool) bson.D {
-	c.projection = including(slices.DeleteFunc(p.storedFields(), func(path string) bool { return c.live && path == fieldCount })...)
+	c.projection = including(slices.DeleteFunc(p.storedFields(), func(path string) bool { return c.live && p.Count && path == fieldCount })...)
 	if c.live && p.Count {
 		c.add(fieldCount, false, func(items string) any { return doc("$size", items) })
 	}

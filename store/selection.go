@@ -8,6 +8,8 @@ import (
 // Selection is what a query wants of one inventory. [Compile] turns it into a projection.
 type Selection struct {
 	Version, Count, Capacity, AllBalances bool
+	// Sized also fetches how large the inventory is, by which a player is charged for the read.
+	Sized bool
 	// Balances are single currencies, and Counters are named by package inventory.
 	Balances, Counters []string
 	Windows            []Window

@@ -6,6 +6,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -15,6 +16,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/event"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"satchel/internal/budget"
 )
 
 // DefaultTimeout is how long a request waits for MongoDB before it is UNAVAILABLE.
@@ -24,8 +27,8 @@ const DefaultTimeout = 10 * time.Second
 type Config struct {
 	URI      string
 	Database string
-	// PlayersURI, if set, is another MongoDB that holds the players, in a database of the same name.
-	PlayersURI string
+	// PlayersURI, if set, is another MongoDB that holds the players. PlayersDatabase defaults to Database.
+	PlayersURI, PlayersDatabase string
 	// ReadFromSecondaries lets secondaries answer the reads that [WithStaleReads] marks.
 	ReadFromSecondaries bool
 	// MustExist has Open return ErrNoDatabase rather than create one.
@@ -80,9 +83,10 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 		return nil, err
 	}
 	db := items.client.Database(config.Database)
+	playersDB := playersHome.client.Database(cmp.Or(config.PlayersDatabase, config.Database))
 	s := &Store{
 		deployment: items, playersHome: playersHome, db: db, timeout: config.Timeout, log: config.Log, observer: config.Observer, queue: newQueue(),
-		players: playersHome.client.Database(config.Database).Collection("players"), inventories: db.Collection("inventories"),
+		players: playersDB.Collection("players"), inventories: db.Collection("inventories"),
 		history: db.Collection("history"), idempotency: db.Collection("idempotency"),
 	}
 	if config.ReadFromSecondaries {
@@ -146,16 +150,22 @@ func (s *Store) runOn(ctx context.Context, on *mongo.Collection, commands func(c
 	return unavailableIfPassing(s.causallyOn(ctx, on, s.timeout, commands))
 }
 
-// findAll returns the documents that match.
+// findAll returns the documents that match, and charges the request for them.
 func (s *Store) findAll(ctx context.Context, from *mongo.Collection, filter any, find *options.FindOptionsBuilder) (docs []bson.Raw, err error) {
 	defer startSpan(ctx, "find", from.Name())()
+	account := budget.Of(ctx)
 	err = s.causallyOn(ctx, from, s.timeout, func(ctx context.Context) error {
-		cursor, err := from.Find(ctx, filter, find)
-		if err != nil {
+		if err := account.BeginRead(ctx); err != nil {
 			return err
 		}
-		docs, err = drain(ctx, cursor)
-		return err
+		defer account.EndRead()
+		return account.WithRoomForReply(ctx, maxReplyBytes, func() error {
+			cursor, err := from.Find(ctx, filter, find)
+			if err == nil {
+				docs, err = drain(ctx, cursor)
+			}
+			return err
+		})
 	})
 	traceOf(ctx).scan(from, filter, docs)
 	return docs, err
@@ -179,7 +189,11 @@ func findDecoded[T any](ctx context.Context, s *Store, from *mongo.Collection, m
 func drain(ctx context.Context, cursor *mongo.Cursor) ([]bson.Raw, error) {
 	defer cursor.Close(ctx) //nolint:errcheck // the server times out a cursor that is left open
 	docs := make([]bson.Raw, 0, cursor.RemainingBatchLength())
+	account := budget.Of(ctx)
 	for cursor.Next(ctx) {
+		if err := account.Take(len(cursor.Current)); err != nil {
+			return nil, err
+		}
 		docs = append(docs, append(bson.Raw(nil), cursor.Current...))
 	}
 	return docs, cursor.Err()

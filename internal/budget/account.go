@@ -2,6 +2,7 @@ package budget
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"satchel/internal/fault"
@@ -17,6 +18,7 @@ type Account struct {
 	// cost is the work done so far, and prepaid is the part of it that the rate was charged for in advance.
 	cost, prepaid int
 	closed        bool
+	refusal       atomic.Pointer[error]
 }
 
 // Open returns an empty account, which must be closed.
@@ -26,6 +28,9 @@ func (b *Budget) Open(caller Caller) *Account {
 	own := b.holders[caller]
 	if own == nil {
 		own = &holder{Caller: caller}
+		if caller.Player {
+			own.reads = make(chan struct{}, readsPerPlayer)
+		}
 		if caller.Player && b.playerRate > 0 {
 			own.rate, _ = b.rates.ComputeIfAbsent(caller.ID, func() (*rate, bool) { return &rate{}, false })
 		}
@@ -35,9 +40,15 @@ func (b *Budget) Open(caller Caller) *Account {
 	return &Account{budget: b, holder: own}
 }
 
+// Another opens an account for the same caller, for work that goes on after the request's own.
+func (a *Account) Another() *Account { return a.budget.Open(a.holder.Caller) }
+
 // Close gives back all that the account holds. Work that outlasts its request can go on charging it, to no effect
 // on memory.
 func (a *Account) Close() {
+	if a == nil {
+		return
+	}
 	a.budget.mu.Lock()
 	defer a.budget.mu.Unlock()
 	if a.closed {
@@ -71,13 +82,13 @@ func Of(ctx context.Context) *Account {
 func (a *Account) IsPlayers() bool { return a != nil && a.holder.Player }
 
 // Take charges for memory that is about to be filled, and for the work of filling it.
-func (a *Account) Take(bytes int) error { return a.charge(bytes, bytes/bytesPerCost) }
+func (a *Account) Take(bytes int) error { return a.Charge(bytes, bytes/bytesPerCost) }
 
 // Reserve charges for memory alone.
-func (a *Account) Reserve(bytes int) error { return a.charge(bytes, 0) }
+func (a *Account) Reserve(bytes int) error { return a.Charge(bytes, 0) }
 
 // Spend charges for work. Even when it refuses, the work counts against a player's rate, up to MaxCost.
-func (a *Account) Spend(cost int) error { return a.charge(0, cost) }
+func (a *Account) Spend(cost int) error { return a.Charge(0, cost) }
 
 // Hold counts memory that is in use already and cannot be refused, so that others are refused in its place.
 func (a *Account) Hold(bytes int) {
@@ -92,6 +103,13 @@ func (a *Account) Hold(bytes int) {
 // Give returns memory that the request has finished with.
 func (a *Account) Give(bytes int) { a.Hold(-bytes) }
 
+// Keep returns all memory but some bytes.
+func (a *Account) Keep(bytes int) {
+	a.budget.mu.Lock()
+	defer a.budget.mu.Unlock()
+	a.hold(min(bytes-a.held, 0))
+}
+
 func (a *Account) hold(bytes int) {
 	if a.closed {
 		return
@@ -102,20 +120,31 @@ func (a *Account) hold(bytes int) {
 	a.budget.held += bytes
 }
 
-func (a *Account) charge(bytes, cost int) error {
+// Charge charges for memory and for work.
+func (a *Account) Charge(bytes, cost int) error {
 	if a == nil {
 		return nil
 	}
 	a.budget.mu.Lock()
 	defer a.budget.mu.Unlock()
-	if err := a.checkRoom(bytes); err != nil {
-		return err
+	err := a.checkRoom(bytes)
+	if err == nil {
+		err = a.spend(cost)
 	}
-	if err := a.spend(cost); err != nil {
+	if err != nil {
+		a.refusal.CompareAndSwap(nil, new(err))
 		return err
 	}
 	a.hold(bytes)
 	return nil
+}
+
+// Refusal returns the first charge that was refused, after which the request should start nothing more.
+func (a *Account) Refusal() error {
+	if a == nil || a.refusal.Load() == nil {
+		return nil
+	}
+	return *a.refusal.Load()
 }
 
 func (a *Account) checkRoom(bytes int) error {
@@ -144,7 +173,7 @@ func (a *Account) spend(cost int) error {
 	a.cost = min(a.cost+cost, MaxCost+1)
 	rate := a.holder.rate
 	if rate != nil && a.cost > before {
-		rate.charge(a.cost-before, a.budget.playerRate, time.Now())
+		rate.charge(a.budget.timeFor(a.cost-before), time.Now())
 	}
 	switch {
 	case a.cost > MaxCost:
@@ -156,34 +185,4 @@ func (a *Account) spend(cost int) error {
 	}
 	rate.debtor = a
 	return nil
-}
-
-// Admit has a player pay in advance until the request has counted as so many. It refuses one who is in debt.
-func (a *Account) Admit(requests int) error {
-	rate := a.holder.rate
-	if rate == nil {
-		return nil
-	}
-	a.budget.mu.Lock()
-	defer a.budget.mu.Unlock()
-	now, due := time.Now(), requests*RequestCost-max(a.cost, a.prepaid)
-	if due <= 0 {
-		return nil
-	}
-	if rate.debt(now) >= 0 {
-		return a.budget.errRate()
-	}
-	rate.charge(due, a.budget.playerRate, now)
-	a.prepaid = requests * RequestCost
-	return nil
-}
-
-// Debt returns how long the player must wait before their next request is admitted.
-func (a *Account) Debt() time.Duration {
-	if a == nil || a.holder.rate == nil {
-		return 0
-	}
-	a.budget.mu.Lock()
-	defer a.budget.mu.Unlock()
-	return max(a.holder.rate.debt(time.Now()), 0)
 }

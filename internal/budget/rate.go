@@ -19,6 +19,8 @@ const (
 	bytesPerCost = 32
 	// burst is how much of their rate a player may spend at once.
 	burst = 2 * time.Second
+	// grace is the debt that a player's other requests may run up before one that was admitted is turned away.
+	grace = time.Second
 )
 
 // rate is what one player has spent. Cost is mostly known only afterwards, so a player can run into debt.
@@ -29,11 +31,16 @@ type rate struct {
 	debtor *Account
 }
 
-func (r *rate) charge(cost, requestsPerSecond int, now time.Time) {
+func (r *rate) charge(spent time.Duration, now time.Time) {
 	if r.paidUntil.Before(now) {
 		r.paidUntil = now
 	}
-	r.paidUntil = r.paidUntil.Add(time.Duration(cost) * (time.Second / RequestCost) / time.Duration(requestsPerSecond))
+	r.paidUntil = r.paidUntil.Add(spent)
+}
+
+// timeFor returns how long a player's rate takes to pay for some cost.
+func (b *Budget) timeFor(cost int) time.Duration {
+	return time.Duration(cost) * (time.Second / RequestCost) / time.Duration(b.playerRate)
 }
 
 // debt returns how long the player has to wait, or 0 or less if they need not.
@@ -45,4 +52,36 @@ var errTooCostly = fault.Limit("a player's request does work that costs at most 
 func (b *Budget) errRate() error {
 	return fault.New(fault.RateLimited, "a player makes at most %d requests a second, and a costly one counts as many",
 		b.playerRate)
+}
+
+// Admit has a player pay in advance until the request has counted as so many. It refuses one who is in debt.
+// A request asks again when it has waited, or knows more of itself.
+func (a *Account) Admit(requests int) error {
+	b, rate := a.budget, a.holder.rate
+	if rate == nil {
+		return nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	now, paid := time.Now(), max(a.cost, a.prepaid)
+	allowed := b.timeFor(paid)
+	if a.prepaid > 0 {
+		allowed += grace
+	}
+	if rate.debt(now) >= allowed {
+		return b.errRate()
+	}
+	a.prepaid = max(a.prepaid, requests*RequestCost)
+	rate.charge(b.timeFor(max(a.prepaid-paid, 0)), now)
+	return nil
+}
+
+// Debt returns how long the player must wait before their next request is admitted.
+func (a *Account) Debt() time.Duration {
+	if a == nil || a.holder.rate == nil {
+		return 0
+	}
+	a.budget.mu.Lock()
+	defer a.budget.mu.Unlock()
+	return max(a.holder.rate.debt(time.Now()), 0)
 }
