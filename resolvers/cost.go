@@ -1,8 +1,6 @@
 package resolvers
 
 import (
-	"encoding/json"
-
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"satchel/prototypes"
@@ -109,15 +107,9 @@ func (p pricer) pageSize(field *ast.Field) int64 {
 		if argument.Value.Kind == ast.Variable && p.catalog == nil {
 			return MaxPageSize
 		}
-		switch value, _ := argument.Value.Value(p.variables); number := value.(type) {
-		case nil:
-		case int64:
+		value, _ := argument.Value.Value(p.variables)
+		if number, given := value.(int64); given {
 			size = max(size, number)
-		case json.Number:
-			whole, _ := number.Int64() // The resolver refuses any other.
-			size = max(size, whole)
-		default:
-			return MaxPageSize
 		}
 	}
 	if size < 0 {

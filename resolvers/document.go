@@ -1,14 +1,12 @@
 package resolvers
 
 import (
-	"context"
 	"sync"
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/parser"
 	"github.com/vektah/gqlparser/v2/validator"
-	"github.com/vektah/gqlparser/v2/validator/core"
 	"github.com/vektah/gqlparser/v2/validator/rules"
 )
 
@@ -58,6 +56,7 @@ func parseDocument(query string) (*document, gqlerror.List) {
 	}
 	d := &document{parsed, map[*ast.OperationDefinition]func() *facts{}}
 	for i, operation := range parsed.Operations {
+		unlinkVariables(operation)
 		d.operations[operation] = sync.OnceValue(func() *facts {
 			uses := walkVariables(operation).uses
 			return &facts{
@@ -83,29 +82,6 @@ func validationRules(suggesting bool) *rules.Rules {
 		all.ReplaceRule(rules.KnownTypeNamesRule.Name, rules.KnownTypeNamesRuleWithoutSuggestions.RuleFunc)
 		all.ReplaceRule(rules.ValuesOfCorrectTypeRule.Name, rules.ValuesOfCorrectTypeRuleWithoutSuggestions.RuleFunc)
 	}
-	// gqlparser accepts any literal for a custom scalar, and then panics on one that it cannot hold.
-	all.AddRule("NumbersInRange", func(observers *core.Events, addError core.AddErrFunc) {
-		observers.OnValue(func(_ *core.Walker, value *ast.Value) {
-			if value.Kind != ast.IntValue && value.Kind != ast.FloatValue {
-				return
-			}
-			if _, err := value.Value(nil); err != nil {
-				addError(core.Message("The number %.40s does not fit in 64 bits.", value.Raw), core.At(value.Position))
-			}
-		})
-	})
+	all.AddRule("LiteralsInRange", literalsInRange)
 	return all
 }
-
-type documentKey struct{}
-
-// parsedAlready is gqlgen's query cache. It hands over the document in the context, because gqlgen
-// has no place for a check between parsing and validation.
-type parsedAlready struct{}
-
-func (parsedAlready) Get(ctx context.Context, _ string) (*ast.QueryDocument, bool) {
-	parsed, found := ctx.Value(documentKey{}).(*ast.QueryDocument)
-	return parsed, found
-}
-
-func (parsedAlready) Add(context.Context, string, *ast.QueryDocument) {}

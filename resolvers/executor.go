@@ -7,7 +7,6 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
-	"github.com/99designs/gqlgen/graphql/handler/extension"
 	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -44,16 +43,16 @@ type Executor struct {
 	resolver  *resolver
 	documents *otter.Cache[string, *document]
 	persisted persistedQueries
+	// blank has the middleware that gqlgen gives every operation.
+	blank *graphql.OperationContext
 }
 
 // NewExecutor returns an executor with empty caches.
 func NewExecutor(db *store.Store, catalogs livecatalog.Source, log *slog.Logger) *Executor {
 	r := &resolver{store: db, catalogs: catalogs, log: log}
 	exec := executor.New(graph.NewExecutableSchema(graph.Config{Resolvers: r}))
-	exec.SetQueryCache(parsedAlready{})
 	exec.SetErrorPresenter(r.present)
 	exec.SetRecoverFunc(recoverPanic)
-	exec.Use(extension.Introspection{})
 	exec.AroundResponses(r.limitResponse)
 	exec.AroundOperations(func(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
 		return explained(next)(r.withEdition(ctx))
@@ -67,8 +66,10 @@ func NewExecutor(db *store.Store, catalogs livecatalog.Source, log *slog.Logger)
 		result, err := next(ctx)
 		return result, fromResolver(err)
 	})
+	blank, _ := exec.CreateOperationContext(
+		graphql.StartOperationTrace(context.Background()), &graphql.RawParams{Query: "{ __typename }"})
 	return &Executor{
-		Executor: exec, resolver: r, persisted: newPersistedQueries(),
+		Executor: exec, resolver: r, persisted: newPersistedQueries(), blank: blank,
 		documents: otter.Must(&otter.Options[string, *document]{
 			MaximumWeight: cachedDocumentBytes,
 			Weigher:       func(query string, _ *document) uint32 { return uint32(cacheEntryBytes + documentBytes(query)) },
@@ -82,9 +83,9 @@ func (e *Executor) CreateOperationContext(ctx context.Context, params *graphql.R
 	if problems != nil {
 		return &graphql.OperationContext{}, problems
 	}
-	operation, problems := e.Executor.CreateOperationContext(context.WithValue(ctx, documentKey{}, d.parsed), params)
-	if problems != nil {
-		return operation, problems
+	operation, problem := e.newOperation(ctx, d, params)
+	if problem != nil {
+		return operation, gqlerror.List{problem}
 	}
 	known := d.operations[operation.Operation]()
 	if err := e.check(ctx, operation, known); err != nil {
@@ -95,6 +96,28 @@ func (e *Executor) CreateOperationContext(ctx context.Context, params *graphql.R
 	}
 	keepSelectionKey(operation, known.selectionVariables)
 	return operation, nil
+}
+
+// newOperation stands in for gqlgen's CreateOperationContext, which cannot be told how to parse a query or to
+// coerce its variables.
+func (e *Executor) newOperation(
+	ctx context.Context, d *document, params *graphql.RawParams,
+) (operation *graphql.OperationContext, problem *gqlerror.Error) {
+	operation = &graphql.OperationContext{
+		RawQuery: params.Query, OperationName: params.OperationName, Extensions: params.Extensions,
+		Doc: d.parsed, Operation: d.parsed.Operations.ForName(params.OperationName),
+		Stats: graphql.Stats{OperationStart: graphql.GetStartTime(ctx)}, RecoverFunc: e.blank.RecoverFunc,
+		ResolverMiddleware: e.blank.ResolverMiddleware, RootResolverMiddleware: e.blank.RootResolverMiddleware,
+	}
+	switch {
+	case operation.Operation != nil:
+		operation.Variables, problem = coerceVariables(operation.Operation, params.Variables)
+	case params.OperationName == "":
+		problem = gqlerror.Errorf("the query has several operations; name one in operationName")
+	default:
+		problem = gqlerror.Errorf("the query has no operation named %.128q", params.OperationName)
+	}
+	return operation, problem
 }
 
 func (e *Executor) documentOf(ctx context.Context, params *graphql.RawParams) (*document, gqlerror.List) {
