@@ -19,10 +19,9 @@ import (
 // rule decides whether a caller who is not an admin may use a root field.
 type rule func(call) error
 
-// access has a rule for every root field. A field without one is refused to all.
+// access has a rule for every root field. A field without one is refused to all, and so is a role that no rule names.
 // Below a root field, visibility.go decides what a player sees.
 var access = func() map[string]rule {
-	staff := roles(auth.Support, auth.Server)
 	rules := map[string]rule{
 		"Query.player":                  readsPlayer("id"),
 		"Query.inventory":               readsPlayer("playerId"),
@@ -34,7 +33,7 @@ var access = func() map[string]rule {
 			rules[root+"."+field] = who
 		}
 	}
-	allow("Query", anyone, "__schema", "__type", "viewer", "prototype", "prototypes", "catalog", "shops", "shop", "recipes", "bundles", "bundle")
+	allow("Query", playersAndStaff, "__schema", "__type", "viewer", "prototype", "prototypes", "catalog", "shops", "shop", "recipes", "bundles", "bundle")
 	allow("Query", staff, "players", "playerCount", "itemTrail",
 		"catalogStatus", "catalogRevisions", "catalogDifference", "jobs", "job", "exportPlayer")
 	allow("Mutation", changesInventory, "apply", "revertChange", "restore", "grantItem", "updateItem", "replacePrototype",
@@ -42,7 +41,8 @@ var access = func() map[string]rule {
 	allow("Mutation", changesInventory, slices.Collect(maps.Keys(playerActions))...)
 	allow("Mutation", roles(auth.Server), "updatePlayer", "applyMany",
 		"startApplyJob", "startReplaceJob", "startHoldersJob", "startCensusJob", "cancelJob", "resumeJob")
-	allow("Mutation", roles(), "erasePlayer", "revokeTokens",
+	allow("Mutation", roles(), "erasePlayer", "revokeTokens")
+	allow("Mutation", editsCatalog,
 		"createPrototype", "updatePrototype", "retirePrototype", "publishCatalog", "rollbackCatalog", "reloadCatalog")
 	return rules
 }()
@@ -68,7 +68,7 @@ func authorize(ctx context.Context, field *graphql.FieldContext) error {
 	c := call{auth.CallerOf(ctx), field}
 	allows := access[field.Object+"."+field.Field.Name]
 	switch {
-	case allows == nil || !c.Role.Valid():
+	case allows == nil:
 		return c.forbidden()
 	case c.Role == auth.Admin:
 		return nil
@@ -89,8 +89,6 @@ func (c call) owns(argument string) error {
 	return nil
 }
 
-func anyone(call) error { return nil }
-
 func roles(allowed ...auth.Role) rule {
 	return func(c call) error {
 		if !slices.Contains(allowed, c.Role) {
@@ -100,7 +98,25 @@ func roles(allowed ...auth.Role) rule {
 	}
 }
 
-func readsPlayer(argument string) rule { return func(c call) error { return c.owns(argument) } }
+var staff = roles(auth.Reader, auth.Designer, auth.Support, auth.Server)
+
+func playersAndStaff(c call) error {
+	if c.Role == auth.Player {
+		return nil
+	}
+	return staff(c)
+}
+
+func readsPlayer(argument string) rule {
+	return func(c call) error { return cmp.Or(playersAndStaff(c), c.owns(argument)) }
+}
+
+func editsCatalog(c call) error {
+	if !c.EditsCatalog() {
+		return c.forbidden()
+	}
+	return nil
+}
 
 func createsPlayer(c call) error {
 	if attributes, _ := c.field.Args["attributes"].(map[string]any); c.Role == auth.Player && len(attributes) > 0 {
@@ -111,14 +127,18 @@ func createsPlayer(c call) error {
 
 func changesInventory(c call) error {
 	switch c.Role {
+	case auth.Server:
+		return nil
 	case auth.Support:
 		if options, _ := c.field.Args["options"].(*graph.WriteOptions); options == nil || strings.TrimSpace(orZero(options.Reason)) == "" {
 			return fault.Invalid("the role support must give options.reason")
 		}
+		return nil
 	case auth.Player:
 		return c.owns("playerId")
+	default:
+		return c.forbidden()
 	}
-	return nil
 }
 
 // actorOf returns the caller as the rules see them. Support changes one player at a time.

@@ -19,8 +19,9 @@ import (
 
 const (
 	toAnn      = `playerId: "ann", options: {reason: "test"}, `
-	everyone   = "ann bob support server"
-	staff      = "support server"
+	everyone   = "ann bob " + staff
+	staff      = "reader designer " + writers
+	writers    = "support server"
 	everyWord  = "playerMay: [arrange, buy, claim, craft, equip, open, remove, sell, trade, transfer]"
 	noSuchItem = `itemId: "none"`
 	aCoin      = `[{grantItem: {prototypeId: "coin"}}]`
@@ -34,7 +35,7 @@ type verdict struct {
 }
 
 func operationVerdict(input, allowed string, answer fault.Code) verdict {
-	return verdict{`(` + toAnn + `input: {` + input + `}) { version }`, allowed + " " + staff, answer}
+	return verdict{`(` + toAnn + `input: {` + input + `}) { version }`, allowed + " " + writers, answer}
 }
 
 // verdicts has a row for every root field. No call's answer depends on the calls before it.
@@ -66,10 +67,11 @@ var verdicts = map[string]verdict{
 	"createPlayer": {`(id: "ann") { id }`, "ann server", ""},
 	"updatePlayer": {`(id: "ann", input: {set: {a: 1}}) { id }`, "server", ""},
 	"erasePlayer":  {`(id: "bob")`, "", ""},
-	"apply":        {`(` + toAnn + `operations: ` + aCoin + `) { version }`, staff, ""},
+	"revokeTokens": {`(subject: "nobody")`, "", fault.Internal},
+	"apply":        {`(` + toAnn + `operations: ` + aCoin + `) { version }`, writers, ""},
 	"applyMany":    {`(inventories: [{playerId: "ann", operations: ` + aCoin + `}], options: {reason: "test"}) { version }`, "server", ""},
-	"revertChange": {`(playerId: "ann", version: 1, options: {reason: "test", dryRun: true}) { version }`, staff, ""},
-	"restore":      {`(playerId: "ann", version: 0, options: {reason: "test", dryRun: true}) { version }`, staff, ""},
+	"revertChange": {`(playerId: "ann", version: 1, options: {reason: "test", dryRun: true}) { version }`, writers, ""},
+	"restore":      {`(playerId: "ann", version: 0, options: {reason: "test", dryRun: true}) { version }`, writers, ""},
 
 	"grantItem":        operationVerdict(`prototypeId: "sword"`, "", ""),
 	"updateItem":       operationVerdict(noSuchItem+`, set: {a: 1}`, "", fault.ItemNotFound),
@@ -97,12 +99,12 @@ var verdicts = map[string]verdict{
 	// Support changes one player at a time.
 	"offerTrade": {`(` + toAnn + `input: {toPlayerId: "cy", give: {items: [{` + noSuchItem + `}]}}) { version }`, "ann? server", fault.ItemNotFound},
 
-	"createPrototype": {`(id: "new", input: {name: "New"}) { id }`, "", ""},
-	"updatePrototype": {`(id: "none") { id }`, "", fault.PrototypeNotFound},
-	"retirePrototype": {`(id: "none") { id }`, "", fault.PrototypeNotFound},
-	"publishCatalog":  {`(files: [{name: "a.csv", base64: "aWQsbmFtZQphLEEK"}], dryRun: true) { version }`, "", ""},
-	"rollbackCatalog": {`(revision: 1, dryRun: true) { version }`, "", ""},
-	"reloadCatalog":   {`{ revision }`, "", fault.InvalidInput},
+	"createPrototype": {`(id: "sword", input: {name: "Taken"}) { id }`, "designer", fault.InvalidInput},
+	"updatePrototype": {`(id: "none") { id }`, "designer", fault.PrototypeNotFound},
+	"retirePrototype": {`(id: "none") { id }`, "designer", fault.PrototypeNotFound},
+	"publishCatalog":  {`(files: [{name: "a.csv", base64: "aWQsbmFtZQphLEEK"}], dryRun: true) { version }`, "designer", ""},
+	"rollbackCatalog": {`(revision: 1, dryRun: true) { version }`, "designer", ""},
+	"reloadCatalog":   {`{ revision }`, "designer", fault.InvalidInput},
 
 	"startApplyJob":   {`(input: {operations: ` + aCoin + `, reason: "test"}) { id }`, "server", ""},
 	"startReplaceJob": {`(input: {fromPrototypeId: "potion", toPrototypeId: "sword"}) { id }`, "server", ""},
@@ -151,7 +153,12 @@ func firstAnswer(t *testing.T, exec *resolvers.Executor, caller auth.Caller, que
 
 func TestEveryRootFieldHasAVerdictForEveryRole(t *testing.T) {
 	t.Parallel()
-	callers := map[string]auth.Role{"ann": auth.Player, "bob": auth.Player, "support": auth.Support, "server": auth.Server, "admin": auth.Admin}
+	callers := map[string]auth.Role{
+		"ann": auth.Player, "bob": auth.Player, "reader": auth.Reader, "designer": auth.Designer,
+		"support": auth.Support, "server": auth.Server, "admin": auth.Admin,
+		// A role that is added later gets nothing until the rules name it.
+		"newcomer": "newcomer",
+	}
 	schema := resolvers.Schema()
 	for _, settings := range []string{"playerMay: []", everyWord} {
 		g := verdictGame(t, settings)

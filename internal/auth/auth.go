@@ -4,9 +4,9 @@ package auth
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,41 +16,6 @@ import (
 	"satchel/internal/fault"
 	"satchel/inventory"
 )
-
-// Role is a token's role claim.
-type Role string
-
-// The roles.
-const (
-	Player  Role = inventory.PlayerRole
-	Support Role = "support"
-	Server  Role = "server"
-	Admin   Role = "admin"
-)
-
-// Valid reports whether this is one of the roles.
-func (r Role) Valid() bool { return r == Player || r == Support || r == Server || r == Admin }
-
-// Caller is who a request comes from.
-type Caller struct {
-	// ID is the token's subject, or the role's name if a token that is not a player's has none.
-	ID      string
-	Role    Role
-	Expires time.Time
-}
-
-type callerKey struct{}
-
-// WithCaller returns a context that carries the caller.
-func WithCaller(ctx context.Context, caller Caller) context.Context {
-	return context.WithValue(ctx, callerKey{}, caller)
-}
-
-// CallerOf returns the context's caller, or one with no role.
-func CallerOf(ctx context.Context) Caller {
-	caller, _ := ctx.Value(callerKey{}).(Caller)
-	return caller
-}
 
 type claims struct {
 	jwt.RegisteredClaims
@@ -149,8 +114,8 @@ func (a *Authority) parse(token string) (Caller, error) {
 func (c *claims) caller() (Caller, error) {
 	role := cmp.Or(c.Role, Player)
 	switch {
-	case !role.Valid():
-		return Caller{}, fmt.Errorf("the role %.40q is not player, support, server or admin", role)
+	case !slices.Contains(roles, role):
+		return Caller{}, fmt.Errorf("the role %.40q is not one of %s", role, roles)
 	case role == Player && c.Subject == "":
 		return Caller{}, errors.New("a player's token needs the player's id as its subject")
 	}

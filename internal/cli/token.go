@@ -9,7 +9,7 @@ import (
 )
 
 type tokenCommand struct {
-	Role     auth.Role     `required:"" enum:"player,support,server,admin" placeholder:"ROLE" help:"One of ${enum}."`
+	Role     auth.Role     `required:"" enum:"player,reader,designer,support,server,admin" placeholder:"ROLE" help:"One of ${enum}."`
 	Player   string        `placeholder:"ID" xor:"subject" help:"The player whom a player's token is for."`
 	Name     string        `xor:"subject" help:"Who the history shows for another role's token (default: the role)."`
 	Lifetime time.Duration `default:"24h" help:"How long the token works, such as 90m or 720h."`
@@ -23,6 +23,7 @@ Examples:
 
     satchel token --role admin
     satchel token --role player --player player0
+    satchel token --role reader --name prometheus --lifetime 8760h
     satchel token --role server --name matchmaker --lifetime 720h`
 }
 
