@@ -268,7 +268,7 @@ type QueryResolver interface {
 }
 type ReceiptResolver interface {
 	Trades(ctx context.Context, obj *model.Receipt) ([]Trade, error)
-
+	Linked(ctx context.Context, obj *model.Receipt) ([]inventory.Link, error)
 	LinkedChanges(ctx context.Context, obj *model.Receipt) ([]model.Change, error)
 	Inventory(ctx context.Context, obj *model.Receipt) (*model.Inventory, error)
 }
@@ -14821,7 +14821,7 @@ func (ec *executionContext) _Receipt_linked(ctx context.Context, field graphql.C
 			return ec.fieldContext_Receipt_linked(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Linked(), nil
+			return ec.Resolvers.Receipt().Linked(ctx, obj)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []inventory.Link) graphql.Marshaler {
@@ -14836,7 +14836,7 @@ func (ec *executionContext) fieldContext_Receipt_linked(_ context.Context, field
 		Object:     "Receipt",
 		Field:      field,
 		IsMethod:   true,
-		IsResolver: false,
+		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_ChangeLink(ctx, field)
 		},
@@ -22677,10 +22677,11 @@ func (ec *executionContext) _Receipt(ctx context.Context, sel ast.SelectionSet, 
 					return ec._Receipt_trades(ctx, field, obj)
 				})
 		case "linked":
-			out.Values[i] = ec._Receipt_linked(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Receipt_linked(ctx, field, obj)
+				})
 		case "linkedChanges":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,

@@ -44,16 +44,6 @@ func (c *Craft) scaled(catalog *prototypes.Catalog) (recipe prototypes.Recipe, e
 
 func errNoRecipe(id string) error { return fault.Invalid("the catalog has no recipe %q", id) }
 
-// Unreleased reports whether a recipe makes a hidden prototype, and so is not for players.
-func Unreleased(catalog *prototypes.Catalog, recipe *prototypes.Recipe) bool {
-	for id := range recipe.Produces.Items {
-		if catalog.Resolve(id).Hidden {
-			return true
-		}
-	}
-	return false
-}
-
 func (c *Craft) need(n *needer) {
 	recipe, err := c.scaled(n.catalog)
 	if err != nil {
@@ -77,7 +67,7 @@ func (c *Craft) need(n *needer) {
 
 // CheckFor refuses what no inventory of the actor's could craft: a recipe that is not there for them.
 func (c *Craft) CheckFor(actor Actor, catalog *prototypes.Catalog) error {
-	if recipe := catalog.Recipe(c.RecipeID); recipe == nil || actor.Role == PlayerRole && Unreleased(catalog, recipe) {
+	if recipe := catalog.Recipe(c.RecipeID); recipe == nil || !actor.SeesRecipe(catalog, recipe) {
 		return cmp.Or(c.check(), errNoRecipe(c.RecipeID))
 	}
 	return c.check()
@@ -110,7 +100,7 @@ func (c *Craft) apply(d *draft) error {
 // consumeGoods takes what is named by id first, so that a tag never uses it up.
 func (d *draft) consumeGoods(goods prototypes.Goods) error {
 	for _, id := range slices.Sorted(maps.Keys(goods.Items)) {
-		if err := d.consume(spendable(d.stacksOf(d.catalog.Resolve(id))), goods.Items[id], id); err != nil {
+		if err := d.spend(d.catalog.Resolve(id), goods.Items[id]); err != nil {
 			return err
 		}
 	}
@@ -118,6 +108,11 @@ func (d *draft) consumeGoods(goods prototypes.Goods) error {
 		return err
 	}
 	return d.creditAll(SortedAmounts(goods.Currencies), -1)
+}
+
+// spend uses up a quantity of a prototype that the catalog asks for, such as an ingredient or a key.
+func (d *draft) spend(prototype *prototypes.Prototype, quantity int64) error {
+	return d.consume(spendable(d.stacksOf(prototype)), quantity, d.request.Actor.nameOf(prototype))
 }
 
 func (d *draft) creditAll(amounts []Amount, sign int64) error {

@@ -101,7 +101,7 @@ func (g *GrantItem) apply(d *draft) error {
 }
 
 func (d *draft) grantable(id string) (*prototypes.Prototype, error) {
-	prototype := d.catalog.Find(id)
+	prototype := d.request.Actor.Find(d.catalog, id)
 	switch {
 	case prototype == nil:
 		return nil, ErrNoPrototype(id)
@@ -134,7 +134,7 @@ func (d *draft) grant(prototype *prototypes.Prototype, item Item, mailOverflow b
 		return cmp.Or(d.addStacks(prototype, item), mailbox.grant(prototype, mailed, false))
 	}
 	if slots > d.freeSlots() {
-		return d.needSlots(slots, strconv.Quote(prototype.ID))
+		return d.needSlots(slots, strconv.Quote(d.request.Actor.nameOf(prototype)))
 	}
 	return d.addStacks(prototype, item)
 }

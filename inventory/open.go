@@ -15,7 +15,8 @@ import (
 //
 // Loot is rolled after every operation of the request has succeeded, and only if the worst that
 // could drop would fit. So no refusal depends on a roll, and a dry run rolls nothing: the only way
-// to see a roll is to keep it.
+// to see a roll is to keep it. Contents that are hidden from the caller wait likewise, since a later
+// operation could test them and then fail.
 type OpenItem struct {
 	ItemID       string `json:"itemId"`
 	Quantity     int64  `json:"quantity"`
@@ -103,9 +104,11 @@ func (n *needer) pity(tables ...*prototypes.Loot) {
 	}
 }
 
-// roll is loot that is owed to an inventory.
+// roll is what opening bundles still owes to an inventory: contents that are hidden from the caller, and loot.
 type roll struct {
-	to           *draft
+	to     *draft
+	hidden []prototypes.Drop
+	// table is nil if there is no loot.
 	table        *prototypes.Loot
 	times        int64
 	mailOverflow bool
@@ -123,21 +126,22 @@ func (o *OpenItem) apply(d *draft) error {
 	}
 	d.about(prototype.ID)
 	if bundle.Key != nil {
-		if err := d.consume(spendable(d.stacksOf(bundle.Key)), o.Quantity, bundle.Key.ID); err != nil {
+		if err := d.spend(bundle.Key, o.Quantity); err != nil {
 			return err
 		}
 	}
+	owed := roll{to: d, table: bundle.Table, times: o.Quantity, mailOverflow: o.MailOverflow}
 	for _, drop := range bundle.Contents {
 		if drop.Quantity, err = times(drop.Quantity, o.Quantity, "the bundle's contents"); err != nil {
 			return err
 		}
-		if err := d.receive(drop, o.MailOverflow); err != nil {
+		if drop.Prototype != nil && !d.request.Actor.SeesPrototype(drop.Prototype) {
+			owed.hidden = append(owed.hidden, drop)
+		} else if err := d.receive(drop, o.MailOverflow); err != nil {
 			return err
 		}
 	}
-	if bundle.Table != nil {
-		d.rolls = append(d.rolls, roll{d, bundle.Table, o.Quantity, o.MailOverflow})
-	}
+	d.rolls = append(d.rolls, owed)
 	return nil
 }
 
@@ -148,8 +152,45 @@ func (d *draft) receive(drop prototypes.Drop, mailOverflow bool) error {
 	return d.grant(drop.Prototype, fresh(drop.Prototype, drop.Quantity, drop.Attributes, d.now), mailOverflow)
 }
 
+// receiveHidden grants the contents that have waited. A dry run grants them too, so that it is refused
+// if they do not fit, and then masks the new items.
+func (w *work) receiveHidden() error {
+	touchedBefore := map[*draft]int{}
+	for _, d := range w.drafts {
+		touchedBefore[d] = len(d.change.Items)
+	}
+	for _, owed := range w.rolls {
+		for _, drop := range owed.hidden {
+			if err := owed.to.receive(drop, owed.mailOverflow); err != nil {
+				return err
+			}
+		}
+	}
+	if w.request.Options.DryRun {
+		for _, d := range w.drafts {
+			maskArrivals(d.change.Items[touchedBefore[d]:])
+		}
+	}
+	return nil
+}
+
+func maskArrivals(changes []ItemChange) {
+	for i, change := range changes {
+		if made := change.After; change.Before == nil {
+			changes[i].After = &Item{ID: made.ID, Seq: made.Seq, PrototypeID: prototypes.Masked.ID, Quantity: made.Quantity}
+		}
+	}
+}
+
 func (w *work) rollLoot() error {
 	if w.rolls == nil {
+		return nil
+	}
+	if err := w.receiveHidden(); err != nil {
+		return err
+	}
+	w.rolls = slices.DeleteFunc(w.rolls, func(owed roll) bool { return owed.table == nil })
+	if len(w.rolls) == 0 {
 		return nil
 	}
 	if err := w.reserveWorst(); err != nil || w.request.Options.DryRun {

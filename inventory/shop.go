@@ -22,9 +22,11 @@ func (b *BuyItem) check() error {
 	return cmp.Or(CheckID("shopId", b.ShopID), CheckID("prototypeId", b.PrototypeID), checkQuantity("quantity", b.Quantity))
 }
 
-// Offer returns what a shop has on sale, or NOT_FOR_SALE.
-func Offer(catalog *prototypes.Catalog, shopID, prototypeID string) (*prototypes.OpenShop, *prototypes.Offer, error) {
-	shop, prototype := catalog.Shop(shopID), catalog.Find(prototypeID)
+// Offer returns what a shop has on sale, or the refusal that the actor gets for trying to buy it.
+func Offer(
+	actor Actor, catalog *prototypes.Catalog, shopID, prototypeID string,
+) (*prototypes.OpenShop, *prototypes.Offer, error) {
+	shop, prototype := catalog.Shop(shopID), actor.Find(catalog, prototypeID)
 	switch {
 	case shop == nil:
 		return nil, nil, errNoShop(shopID)
@@ -47,14 +49,15 @@ func errNoShop(id string) error {
 
 // A limit is the player's, so it is counted in one container whichever receives the purchase.
 func (b *BuyItem) reaches(request *Request, own Ref) []Ref {
-	if shop, offer, err := Offer(request.Catalog, b.ShopID, b.PrototypeID); err == nil && offer.Limit > 0 {
+	shop, offer, err := Offer(request.Actor, request.Catalog, b.ShopID, b.PrototypeID)
+	if err == nil && offer.Limit > 0 {
 		return []Ref{{own.Player, shop.Container}}
 	}
 	return nil
 }
 
 func (b *BuyItem) need(n *needer) {
-	shop, offer, err := Offer(n.catalog, b.ShopID, b.PrototypeID)
+	shop, offer, err := Offer(n.request.Actor, n.catalog, b.ShopID, b.PrototypeID)
 	if err != nil {
 		return
 	}
@@ -66,7 +69,7 @@ func (b *BuyItem) need(n *needer) {
 }
 
 func (b *BuyItem) apply(d *draft) error {
-	shop, offer, err := Offer(d.catalog, b.ShopID, b.PrototypeID)
+	shop, offer, err := Offer(d.request.Actor, d.catalog, b.ShopID, b.PrototypeID)
 	if err != nil {
 		return err
 	}

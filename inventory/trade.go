@@ -50,6 +50,7 @@ func (t *Trade) StatusAt(now time.Time) TradeStatus {
 // TradeSide is what one party hands over.
 type TradeSide struct {
 	// Items are as they were when offered, each with the quantity to be traded.
+	// One that a player asked for, and that was not there, has no PrototypeID.
 	Items []Item
 	// Kinds are met from the stacks that are not equipped, in order of use.
 	Kinds      []Kind
@@ -198,7 +199,7 @@ func (d *draft) describe(goods Goods) (TradeSide, error) {
 		side.Items = append(side.Items, offered)
 	}
 	for _, kind := range goods.Prototypes {
-		if prototype := d.catalog.Find(kind.PrototypeID); prototype == nil || prototype.Hidden && d.request.Actor.Role == PlayerRole {
+		if prototype := d.request.Actor.Find(d.catalog, kind.PrototypeID); prototype == nil {
 			return side, ErrNoPrototype(kind.PrototypeID)
 		} else if !prototype.Tradable {
 			return side, errBound(kind.PrototypeID)
@@ -212,22 +213,21 @@ func (d *draft) describe(goods Goods) (TradeSide, error) {
 	return side, nil
 }
 
-// describeItem tells a player only whether another's item can be asked for: ids can be guessed,
-// and more exact refusals would spell out a stranger's inventory. Acceptance checks the quantity.
+// describeItem refuses nothing that a player asks of another: ids can be guessed, so refusals would
+// spell out a stranger's inventory. Acceptance checks it all.
 func (d *draft) describeItem(portion Portion) (Item, error) {
 	item, err := d.item(portion.ItemID)
-	bound := err == nil && !d.catalog.Resolve(item.PrototypeID).Tradable
+	held := cmp.Or(item, &Item{ID: portion.ItemID, Quantity: 1})
+	offered := *held
+	offered.Quantity = *cmp.Or(portion.Quantity, &held.Quantity)
 	switch {
-	case d.private() && (err != nil || bound):
-		return Item{}, fault.New(fault.ItemNotFound, "player %q has no item %q that can be traded", d.change.Ref.Player, portion.ItemID)
+	case d.private():
+		return offered, nil
 	case err != nil:
 		return Item{}, err
-	case bound:
+	case !d.catalog.Resolve(item.PrototypeID).Tradable:
 		return Item{}, errBound(item.ID)
-	}
-	offered := *item
-	offered.Quantity = *cmp.Or(portion.Quantity, &item.Quantity)
-	if offered.Quantity > item.Quantity && !d.private() {
+	case offered.Quantity > item.Quantity:
 		return Item{}, d.errQuantity(item.ID, offered.Quantity, item.Quantity)
 	}
 	return offered, nil

@@ -74,8 +74,14 @@ func (t *DeclineTrade) apply(d *draft) error {
 // AcceptTrade swaps both sides at once. It fails if an item in the trade has changed since the offer.
 type AcceptTrade struct{ TradeReply }
 
+// The two sides of an accepted trade, as the history names them. The other player is the subject of each.
+const (
+	accepting = "acceptTrade"
+	trading   = "trade"
+)
+
 // Name implements [Operation].
-func (*AcceptTrade) Name() string { return "acceptTrade" }
+func (*AcceptTrade) Name() string { return accepting }
 
 func (a *AcceptTrade) reaches(request *Request, own Ref) []Ref {
 	if trade := request.Trades[a.TradeID]; trade != nil && trade.To == own {
@@ -111,7 +117,7 @@ func (a *AcceptTrade) apply(d *draft) error {
 		return err
 	}
 	d.about(trade.From.Player)
-	other.join("trade " + trade.To.Player)
+	other.join(trading + " " + trade.To.Player)
 	other.change.TradeIDs = append(other.change.TradeIDs, trade.ID)
 	// Both sides leave before either arrives, so that what leaves makes room.
 	given, err := other.packSide(trade.Give, trade.To)
@@ -152,8 +158,8 @@ func (d *draft) packSide(side TradeSide, to Ref) (parcel, error) {
 }
 
 func (d *draft) portionsOf(kind Kind) ([]Portion, error) {
-	stacks := spendable(d.stacksOf(d.catalog.Resolve(kind.PrototypeID)))
-	shares, err := d.choose(stacks, kind.Quantity, kind.PrototypeID)
+	prototype := d.catalog.Resolve(kind.PrototypeID)
+	shares, err := d.choose(spendable(d.stacksOf(prototype)), kind.Quantity, d.request.Actor.nameOf(prototype))
 	portions := make([]Portion, len(shares))
 	for i, taken := range shares {
 		portions[i] = Portion{taken.stack.ID, &taken.quantity}

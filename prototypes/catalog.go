@@ -74,13 +74,19 @@ func (v *validator) build(settings Settings, all []Prototype) (*Catalog, error) 
 	c.byTag = c.indexBy(func(p *Prototype) []string { return p.Tags })
 	c.byCategory = c.indexBy(func(p *Prototype) []string { return []string{p.Category} })
 	v.catalog = c
+	var listed, hiddenSince int32
 	for i := range all {
 		p := &all[i]
 		p.Index, c.all[i] = i, p
 		v.complete(p)
 		v.checkPrototype(p)
-		c.anyHidden = c.anyHidden || p.Hidden
+		p.listedAbove, p.hiddenSince = listed, hiddenSince
+		hiddenSince++
+		if !p.Hidden {
+			listed, hiddenSince = listed+1, 0
+		}
 	}
+	c.anyHidden = int(listed) < len(all)
 	v.indexIDs()
 	v.recall()
 	v.checkSettings()
@@ -102,10 +108,13 @@ func (c *Catalog) All() []*Prototype { return c.all }
 func (c *Catalog) Find(id string) *Prototype { return c.byID[id] }
 
 // Resolve is Find for stored items, which outlive their prototypes: it returns a placeholder with
-// Missing set in place of nil.
+// Missing set in place of nil. The id of [Masked] gives that.
 func (c *Catalog) Resolve(id string) *Prototype {
 	if p := c.byID[id]; p != nil {
 		return p
+	}
+	if id == Masked.ID {
+		return Masked
 	}
 	return &Prototype{ID: id, Index: -1, Name: id, MaxStack: 1, Missing: true, Attributes: attr.Map{}}
 }

@@ -33,7 +33,7 @@ func (c *Catalog) Matcher(f Filter) func(*Prototype) bool {
 		switch {
 		case f.IDs != nil && !ids[p.ID] || !f.matchesFields(p):
 			return false
-		case p.Missing:
+		case p.Index < 0:
 			return containsAll(searchText(p), words)
 		}
 		return containsAll(c.searchTexts[p.Index], words)

@@ -34,6 +34,8 @@ type Order struct {
 	// Locale chooses the name, for ByName.
 	Locale     string
 	Descending bool
+	// HideHidden numbers the rows without the hidden ones, for ByCatalog, so that no gap between keys shows one.
+	HideHidden bool
 }
 
 // Compare returns a negative number when a comes before b, and 0 only for equal ids.
@@ -45,6 +47,11 @@ func (o Order) Compare(a, b *Prototype) int {
 func (o Order) KeyOf(p *Prototype) SortKey {
 	var value any
 	switch {
+	case o.Field == ByCatalog && o.HideHidden && p.Hidden:
+		// It lies between its listed neighbours, for the player who holds it.
+		return SortKey{Kind: numberKey, Number: float64(p.listedAbove) - 0.5, Whole: int64(p.hiddenSince)}
+	case o.Field == ByCatalog && o.HideHidden && p.Index >= 0:
+		value = int64(p.listedAbove)
 	case o.Field == ByCatalog && p.Index >= 0:
 		value = int64(p.Index)
 	case o.Field == ByID:
@@ -100,6 +107,7 @@ func (o Order) sort(list []*Prototype) sorting {
 
 // canonical makes orders that sort alike equal.
 func (o Order) canonical() Order {
+	o.HideHidden = false // It changes the keys, but not their order.
 	if o.Field != ByAttribute {
 		o.Key = ""
 	}

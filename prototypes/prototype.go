@@ -16,6 +16,8 @@ type Prototype struct {
 	ID string
 	// Index is the position in Catalog.All, or -1 for a placeholder.
 	Index int
+	// listedAbove counts the prototypes before it that are not hidden, and hiddenSince those after the last of them.
+	listedAbove, hiddenSince int32
 	// Name is the id when the file has none.
 	Name string
 	// Names holds translations by locale, such as zh-TW.
@@ -29,13 +31,16 @@ type Prototype struct {
 	Lifetime time.Duration
 	// Tradable is true unless a file says otherwise. New and With take it as given.
 	Tradable bool
-	// Retired stops new grants, Hidden keeps it out of players' listings, and Missing marks a
+	// Retired stops new grants, Hidden keeps it from players who do not hold it, and Missing marks a
 	// placeholder for an id that the catalog does not have.
 	Retired, Hidden, Missing bool
 	// FormerIDs are the ids it had before, which stored items may still carry.
 	FormerIDs  []string
 	Attributes attr.Map
 }
+
+// Masked stands in for a hidden prototype, for those who may not see it. Its id is empty, as no real one can be.
+var Masked = &Prototype{Index: -1, Name: "???", MaxStack: 1, Hidden: true, Attributes: attr.Map{}}
 
 // LocalName returns the name in the locale, else in the closest locale of the same language and
 // script, else Name.

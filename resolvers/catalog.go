@@ -25,9 +25,9 @@ func (catalogResolver) PlayerMay(_ context.Context, catalog *prototypes.Catalog)
 }
 
 func (catalogResolver) Categories(ctx context.Context, catalog *prototypes.Catalog) ([]string, error) {
-	categories := map[string]bool{}
+	categories, actor := map[string]bool{}, actorOf(ctx)
 	for _, p := range catalog.All() {
-		if p.Category != "" && maySee(ctx, p) {
+		if p.Category != "" && actor.SeesPrototype(p) {
 			categories[p.Category] = true
 		}
 	}

@@ -1,6 +1,7 @@
 package resolvers
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -35,10 +36,7 @@ func (shopResolver) Offers(_ context.Context, shop *prototypes.OpenShop, first, 
 }
 
 func (shopResolver) BuyBackPrice(ctx context.Context, shop *prototypes.OpenShop, prototypeID string) (*int64, error) {
-	if found := catalogOf(ctx).Find(prototypeID); found != nil {
-		return model.Optional(orZero(shop.Offer(found)).BuyBack), nil
-	}
-	return nil, nil
+	return model.Optional(orZero(shop.Offer(findPrototype(ctx, prototypeID))).BuyBack), nil
 }
 
 func (offerResolver) Prototype(ctx context.Context, offer *prototypes.Offer) (*model.Written, error) {
@@ -58,7 +56,7 @@ func (offerResolver) Per(_ context.Context, offer *prototypes.Offer) (*string, e
 }
 
 func (r playerResolver) PurchasesLeft(ctx context.Context, player *model.Player, shopID, prototypeID string) (*int64, error) {
-	shop, offer, err := inventory.Offer(catalogOf(ctx), shopID, prototypeID)
+	shop, offer, err := inventory.Offer(actorOf(ctx), catalogOf(ctx), shopID, prototypeID)
 	if err != nil || offer.Limit == 0 {
 		return nil, err
 	}
@@ -71,10 +69,11 @@ func (r playerResolver) PurchasesLeft(ctx context.Context, player *model.Player,
 }
 
 func (queryResolver) Recipes(ctx context.Context, first, offset *int) ([]prototypes.Recipe, error) {
-	catalog := catalogOf(ctx)
-	return pageOf(keep(catalog.Recipes(), func(recipe prototypes.Recipe) bool {
-		return !isPlayer(ctx) || !inventory.Unreleased(catalog, &recipe)
-	}), first, offset)
+	return pageOf(recipesFor(actorOf(ctx), catalogOf(ctx)), first, offset)
+}
+
+func recipesFor(actor inventory.Actor, catalog *prototypes.Catalog) []prototypes.Recipe {
+	return keep(catalog.Recipes(), func(recipe prototypes.Recipe) bool { return actor.SeesRecipe(catalog, &recipe) })
 }
 
 func (r inventoryResolver) Recipes(ctx context.Context, of *model.Inventory, first, offset *int) ([]graph.RecipeStatus, error) {
@@ -112,10 +111,17 @@ func (r *resolver) tryCrafting(ctx context.Context, ref inventory.Ref, crafts ..
 	}))
 }
 
-func (goodsResolver) Items(_ context.Context, goods *prototypes.Goods) ([]inventory.Kind, error) {
-	return convert(slices.Sorted(maps.Keys(goods.Items)), func(id string) inventory.Kind {
-		return inventory.Kind{PrototypeID: id, Quantity: goods.Items[id]}
-	}), nil
+// Items sorts by the ids that are shown, so that a masked prototype's place says nothing of its real id.
+func (goodsResolver) Items(ctx context.Context, goods *prototypes.Goods) ([]inventory.Kind, error) {
+	actor, catalog := actorOf(ctx), catalogOf(ctx)
+	kinds := make([]inventory.Kind, 0, len(goods.Items))
+	for id, quantity := range goods.Items {
+		kinds = append(kinds, inventory.Kind{PrototypeID: actor.Mask(catalog.Resolve(id)).ID, Quantity: quantity})
+	}
+	slices.SortFunc(kinds, func(a, b inventory.Kind) int {
+		return cmp.Or(cmp.Compare(a.PrototypeID, b.PrototypeID), cmp.Compare(a.Quantity, b.Quantity))
+	})
+	return kinds, nil
 }
 
 func (goodsResolver) Tags(_ context.Context, goods *prototypes.Goods) ([]graph.TagQuantity, error) {
@@ -129,14 +135,15 @@ func (goodsResolver) Currencies(_ context.Context, goods *prototypes.Goods) ([]i
 }
 
 func (queryResolver) Bundles(ctx context.Context, first, offset *int) ([]prototypes.OpenBundle, error) {
-	return valuesOf(keep(catalogOf(ctx).Bundles(), func(b *prototypes.OpenBundle) bool { return maySee(ctx, b.Prototype) }), first, offset)
+	return valuesOf(bundlesFor(actorOf(ctx), catalogOf(ctx)), first, offset)
+}
+
+func bundlesFor(actor inventory.Actor, catalog *prototypes.Catalog) []*prototypes.OpenBundle {
+	return keep(catalog.Bundles(), func(b *prototypes.OpenBundle) bool { return actor.SeesPrototype(b.Prototype) })
 }
 
 func (queryResolver) Bundle(ctx context.Context, prototypeID string) (*prototypes.OpenBundle, error) {
-	if found := catalogOf(ctx).Find(prototypeID); found != nil && maySee(ctx, found) {
-		return catalogOf(ctx).Bundle(found), nil
-	}
-	return nil, nil
+	return catalogOf(ctx).Bundle(findPrototype(ctx, prototypeID)), nil
 }
 
 func (bundleResolver) Prototype(ctx context.Context, bundle *prototypes.OpenBundle) (*model.Written, error) {
@@ -144,7 +151,7 @@ func (bundleResolver) Prototype(ctx context.Context, bundle *prototypes.OpenBund
 }
 
 func (bundleResolver) Key(ctx context.Context, bundle *prototypes.OpenBundle) (*model.Written, error) {
-	return writePrototype(ctx, bundle.Key)
+	return writeMasked(ctx, bundle.Key)
 }
 
 func (bundleResolver) Contents(_ context.Context, bundle *prototypes.OpenBundle) (*prototypes.Goods, error) {
@@ -168,13 +175,16 @@ func (lootTableResolver) SlotsNeeded(_ context.Context, table *prototypes.Loot) 
 }
 
 func (oddsResolver) Prototype(ctx context.Context, odds *prototypes.Odds) (*model.Written, error) {
-	return writePrototype(ctx, odds.Prototype)
+	return writeMasked(ctx, odds.Prototype)
 }
 
 func (oddsResolver) Currency(_ context.Context, odds *prototypes.Odds) (*string, error) {
 	return model.Optional(odds.Currency), nil
 }
 
-func (oddsResolver) Attributes(_ context.Context, odds *prototypes.Odds) (attr.Map, error) {
+func (oddsResolver) Attributes(ctx context.Context, odds *prototypes.Odds) (attr.Map, error) {
+	if actorOf(ctx).Mask(odds.Prototype) == prototypes.Masked {
+		return attr.Map{}, nil
+	}
 	return attr.Merge(attr.Map{}, odds.Attributes), nil
 }

@@ -189,7 +189,7 @@ func (r playerResolver) Inventories(ctx context.Context, player *model.Player) (
 }
 
 func (r playerResolver) FormerContainers(ctx context.Context, player *model.Player) ([]string, error) {
-	if isPlayer(ctx) {
+	if !actorOf(ctx).SeesAll() {
 		return nil, nil
 	}
 	used, err := r.store.Containers(ctx, player.ID)

@@ -35,7 +35,7 @@ func checkArguments(field selected) error {
 		return err
 	}
 	if container, has := field.Args["container"].(string); has {
-		return inventory.CheckContainer(catalogOf(field.ctx), container)
+		return cmp.Or(inventory.CheckContainer(catalogOf(field.ctx), container), mayUseContainer(field.ctx, container))
 	}
 	return nil
 }
@@ -56,7 +56,8 @@ func checkInResult(field selected) (err error) {
 	case "Player.trades":
 		return tradeCursor.value(argument[*string](field, "after"), new(store.Place))
 	case "Player.purchasesLeft":
-		_, _, err = inventory.Offer(catalog, argument[string](field, "shopId"), argument[string](field, "prototypeId"))
+		shopID, prototypeID := argument[string](field, "shopId"), argument[string](field, "prototypeId")
+		_, _, err = inventory.Offer(actorOf(field.ctx), catalog, shopID, prototypeID)
 	}
 	return err
 }

@@ -102,12 +102,18 @@ func writePrototype(ctx context.Context, p *prototype) (*model.Written, error) {
 	return write.of(p), nil
 }
 
+// writeMasked is writePrototype for one that the catalog or a trade asks for or promises, and that no item stands behind.
+func writeMasked(ctx context.Context, p *prototype) (*model.Written, error) {
+	return writePrototype(ctx, actorOf(ctx).Mask(p))
+}
+
+// findPrototype looks up an id that the caller has sent.
+func findPrototype(ctx context.Context, id string) *prototype {
+	return actorOf(ctx).Find(catalogOf(ctx), id)
+}
+
 func (queryResolver) Prototype(ctx context.Context, id string) (*model.Written, error) {
-	found := catalogOf(ctx).Find(id)
-	if found == nil || !maySee(ctx, found) {
-		return nil, nil
-	}
-	return writePrototype(ctx, found)
+	return writePrototype(ctx, findPrototype(ctx, id))
 }
 
 func (itemChangeResolver) Prototype(ctx context.Context, change *inventory.ItemChange) (*model.Written, error) {
@@ -119,5 +125,5 @@ func (itemSnapshotResolver) Prototype(ctx context.Context, item *inventory.Item)
 }
 
 func (prototypeQuantityResolver) Prototype(ctx context.Context, kind *inventory.Kind) (*model.Written, error) {
-	return writePrototype(ctx, catalogOf(ctx).Resolve(kind.PrototypeID))
+	return writeMasked(ctx, catalogOf(ctx).Resolve(kind.PrototypeID))
 }

@@ -9,9 +9,8 @@ import (
 
 // Change is a history entry as one caller may see it.
 type Change struct {
+	// Entry has been through [inventory.Actor.ViewOf].
 	Entry *inventory.Change
-	// Redacted hides what was written for staff from a player.
-	Redacted bool
 }
 
 // OperationRecord is one operation in a change.
@@ -39,17 +38,10 @@ func (c *Change) Actor() string { return c.Entry.Actor.ID }
 func (c *Change) ActorRole() string { return c.Entry.Actor.Role }
 
 // Reason returns why, if the caller may know.
-func (c *Change) Reason() *string { return c.private(c.Entry.Reason) }
+func (c *Change) Reason() *string { return Optional(c.Entry.Reason) }
 
 // IdempotencyKey returns the key as it was sent, if the caller may know.
-func (c *Change) IdempotencyKey() *string { return c.private(c.Entry.Key.Text()) }
-
-func (c *Change) private(text string) *string {
-	if c.Redacted {
-		return nil
-	}
-	return Optional(text)
-}
+func (c *Change) IdempotencyKey() *string { return Optional(c.Entry.Key.Text()) }
 
 // Operations returns what was asked for.
 func (c *Change) Operations() []OperationRecord {
@@ -78,16 +70,6 @@ func (c *Change) ItemCount() int { return c.Entry.Count }
 
 // Linked returns the same request's other changes.
 func (c *Change) Linked() []inventory.Link { return c.Entry.Links }
-
-// PastInventory is an inventory at a past moment.
-type PastInventory struct {
-	Version  int64
-	All      []*inventory.Item
-	Balances []inventory.Amount
-}
-
-// ItemCount returns the slots in use then.
-func (p *PastInventory) ItemCount() int { return len(p.All) }
 
 // Optional returns nil for a zero value.
 func Optional[T comparable](value T) *T {

@@ -77,9 +77,6 @@ type Receipt struct {
 // ItemCount returns the slots in use after the change.
 func (r *Receipt) ItemCount() int { return r.Count }
 
-// Linked returns the same request's other changes.
-func (r *Receipt) Linked() []inventory.Link { return r.Links }
-
 // CatalogValueChange is one value that differs between two catalogs.
 type CatalogValueChange struct {
 	PrototypeID   *string

@@ -82,8 +82,9 @@ func TestOffersTellAPlayerLittleOfOthers(t *testing.T) {
 		return mutation("ann", "offerTrade", `{toPlayerId: "bob", want: {`+goods+`}}`)
 	}
 	ann.refuses("PROTOTYPE_NOT_FOUND", asking(`prototypes: [{prototypeId: "secret"}]`))
-	for _, absentOrBound := range []string{"bob#9", "bob#2"} {
-		ann.refuses("ITEM_NOT_FOUND", asking(`items: [{itemId: `+absentOrBound+`}]`)).Refused(fault.ItemNotFound, "that can be traded")
+	for absentOrBound, refusal := range map[string]string{"bob#9": "CONDITION_FAILED", "bob#2": "NOT_TRADABLE"} {
+		asked := ann.do(asking(`items: [{itemId: ` + absentOrBound + `}]`)).Text("receipt.trades.0.id")
+		g.as(g.bob).refuses(refusal, mutation("bob", "acceptTrade", `{tradeId: "`+asked+`"}`))
 	}
 	tooMany := ann.do(asking(`items: [{itemId: bob#1, quantity: 2}]`)).Text("receipt.trades.0.id")
 	ann.is(`{ player(id: "ann") { trades(status: OPEN, direction: OUTGOING, first: 1) { nodes { want { items { offered { quantity } } } } } } }`,
