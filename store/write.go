@@ -98,7 +98,9 @@ func (s *Store) send(writes []write, timeout time.Duration) (open []write, err e
 	return nil, nil
 }
 
-var commitShape = newShape(doc(fieldVersion, 1, fieldFence, 1, fieldArchived, 1, entryCommit, withArguments(
+const outCommit = "commit"
+
+var commitShape = newShape(doc(fieldVersion, 1, fieldFence, 1, fieldArchived, 1, outCommit, withArguments(
 	mapEach(filter("$"+fieldEntries, op("$eq", "$$this."+entryVersion, "$$a.v")), "e", "$$e."+entryCommit))))
 
 // verify finds out which updates of a bulk matched, now or when sent before, by whose commit id
@@ -120,7 +122,7 @@ func (s *Store) verify(writes []write) (open []write, err error) {
 			s.settle(w.group, integer(field(docs[i], fieldVersion)) == r.before.Version && slices.Equal(decodeFence(field(docs[i], fieldFence)), r.nextFence))
 			continue
 		}
-		commit := integer(field(field(docs[i], entryCommit).Data, "0"))
+		commit := integer(field(field(docs[i], outCommit).Data, "0"))
 		if version := r.before.Version + 1; version <= integer(field(docs[i], fieldArchived)) {
 			entry, failure := s.archivedEntry(s.lifetime, r.ref, version)
 			if failure != nil {
