@@ -92,7 +92,7 @@ func (g *graphQL) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 			return refuse(err)
 		}
 	}
-	params, err := readParams(w, r, caller.Role)
+	params, err := readParams(w, r, caller)
 	if err != nil {
 		return refuse(err)
 	}

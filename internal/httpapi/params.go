@@ -20,7 +20,7 @@ import (
 	"satchel/resolvers/model"
 )
 
-// Bounds on one request's body. An admin's is larger, for uploading a catalog.
+// Bounds on one request's body. That of a caller who edits the catalog is larger, for uploading one.
 const (
 	MaxBodyBytes      = 1 << 20
 	MaxAdminBodyBytes = 64 << 20
@@ -80,11 +80,11 @@ func (o *jsonObject) set(value any) error {
 	return nil
 }
 
-func readParams(w http.ResponseWriter, r *http.Request, role auth.Role) (*graphql.RawParams, error) {
+func readParams(w http.ResponseWriter, r *http.Request, caller auth.Caller) (*graphql.RawParams, error) {
 	var p params
 	var err error
 	if r.Method == http.MethodPost {
-		err = p.readBody(w, r, role)
+		err = p.readBody(w, r, caller)
 	} else {
 		err = p.readURL(r.URL)
 	}
@@ -115,12 +115,12 @@ func (p *params) readURL(address *url.URL) error {
 	return badJSON("the URL parameter extensions", p.Extensions.parse(query.Get("extensions")))
 }
 
-func (p *params) readBody(w http.ResponseWriter, r *http.Request, role auth.Role) error {
+func (p *params) readBody(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
 	if err := checkBodyFormat(r.Header); err != nil {
 		return statusError{http.StatusUnsupportedMediaType, err}
 	}
 	limit := int64(MaxBodyBytes)
-	if role == auth.Admin {
+	if caller.EditsCatalog() {
 		limit = MaxAdminBodyBytes
 	}
 	err := json.UnmarshalRead(&withoutByteOrderMark{Reader: http.MaxBytesReader(w, r.Body, limit)}, p, exactNumbers)
