@@ -114,6 +114,7 @@ var writes = [][]call{
 	},
 	{{"an old key again", firstChange.field}},
 	{{"", `updatePlayer(id: "player0", input: {set: {level: <round>}}) { attributes }`}},
+	{{"with its wait for the next second", `revokeTokens(subject: "player3<round>")`}},
 	{{"", `erasePlayer(id: "player2<round>")`}, {"", `createPlayer(id: "player2<round>") { id }`}},
 	{
 		{"", `createPrototype(id: "novelty", input: {name: "Novelty"}) { id }`},

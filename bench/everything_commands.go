@@ -53,6 +53,7 @@ var commandsAfter = []invocation{
 	{command: "import", arguments: "rows.csv --dry-run", about: "CSV, a dry run"},
 	{command: "import", arguments: "rows.csv", about: "CSV"},
 	{command: "bench", arguments: "last --seeded --players 10 --rounds 1000", about: "1,000 reads"},
+	{command: "revoke", arguments: "player0"},
 	{command: "player erase", arguments: "player0"},
 	{command: "catalog rollback"},
 }

@@ -67,7 +67,7 @@ var verdicts = map[string]verdict{
 	"createPlayer": {`(id: "ann") { id }`, "ann server", ""},
 	"updatePlayer": {`(id: "ann", input: {set: {a: 1}}) { id }`, "server", ""},
 	"erasePlayer":  {`(id: "bob")`, "", ""},
-	"revokeTokens": {`(subject: "nobody")`, "", fault.Internal},
+	"revokeTokens": {`(subject: "nobody")`, "", ""},
 	"apply":        {`(` + toAnn + `operations: ` + aCoin + `) { version }`, writers, ""},
 	"applyMany":    {`(inventories: [{playerId: "ann", operations: ` + aCoin + `}], options: {reason: "test"}) { version }`, "server", ""},
 	"revertChange": {`(playerId: "ann", version: 1, options: {reason: "test", dryRun: true}) { version }`, writers, ""},

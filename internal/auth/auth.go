@@ -1,4 +1,4 @@
-// Package auth signs and checks the tokens that say who is calling. What each role may do is
+// Package auth signs, checks and revokes the tokens that say who is calling. What each role may do is
 // decided in resolvers/access.go.
 package auth
 
@@ -15,20 +15,29 @@ import (
 
 	"satchel/internal/fault"
 	"satchel/inventory"
+	"satchel/store"
 )
-
-type claims struct {
-	jwt.RegisteredClaims
-	Role Role `json:"role,omitempty"`
-}
 
 const (
 	// cachedTokenBytes bounds the tokens whose signatures need not be checked again.
 	cachedTokenBytes = 16 << 20
-	cacheEntryBytes  = 384
-	// recheckAfter lets a key that a provider has withdrawn stop working.
-	recheckAfter = 5 * time.Minute
+	cacheEntryBytes  = 448
+	// maxClockLead is how far ahead of this server's clock a token's nbf and iat may be. A later iat is refused
+	// because it would put the token beyond a revocation's reach.
+	maxClockLead = time.Minute
 )
+
+var secretMethods = []string{"HS256"}
+
+type claims struct {
+	jwt.RegisteredClaims
+	Role Role `json:"role,omitempty"`
+
+	// Only a provider's token has these.
+	playerID     string
+	alsoDesigner bool
+	key          *publicKey
+}
 
 // Authority signs and checks HS256 tokens, and checks those of a [Provider].
 type Authority struct {
@@ -36,28 +45,33 @@ type Authority struct {
 	accepted jwt.VerificationKeySet
 	parser   *jwt.Parser
 	provider *trusted
-	known    *otter.Cache[string, verified]
-}
-
-type verified struct {
-	Caller
-	until time.Time
+	known    *otter.Cache[string, Caller]
+	revoked  revocations
+	streams  streams
 }
 
 // New refuses a secret that could be guessed.
 func New(secret string) (*Authority, error) {
 	a := &Authority{
 		secret: []byte(secret),
-		parser: jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired()),
-		known: otter.Must(&otter.Options[string, verified]{
+		parser: newParser(secretMethods),
+		known: otter.Must(&otter.Options[string, Caller]{
 			MaximumWeight: cachedTokenBytes,
-			Weigher:       func(token string, _ verified) uint32 { return uint32(cacheEntryBytes + len(token)) },
+			Weigher:       func(token string, _ Caller) uint32 { return uint32(cacheEntryBytes + len(token)) },
 		}),
+		revoked: revocations{before: map[store.SubjectHash]int64{}},
+		streams: streams{open: map[*stream]bool{}},
 	}
 	if err := a.Accept(secret); err != nil {
 		return nil, err
 	}
 	return a, nil
+}
+
+// newParser's leeway covers exp too, but [Caller.Check] then holds a token to that exactly.
+func newParser(methods []string, more ...jwt.ParserOption) *jwt.Parser {
+	return jwt.NewParser(append(more, jwt.WithValidMethods(methods), jwt.WithJSONNumber(),
+		jwt.WithExpirationRequired(), jwt.WithIssuedAt(), jwt.WithLeeway(maxClockLead))...)
 }
 
 // Accept adds a secret whose tokens are valid, for changing secrets without downtime.
@@ -72,8 +86,11 @@ func (a *Authority) Accept(secret string) error {
 
 // Sign returns a token for a role. The subject is the player's id, or else a name for the history.
 func (a *Authority) Sign(role Role, subject string, lifetime time.Duration) (string, error) {
-	signed := &claims{jwt.RegisteredClaims{Subject: subject, ExpiresAt: jwt.NewNumericDate(time.Now().Add(lifetime))}, role}
-	if _, err := signed.caller(); err != nil {
+	now := time.Now()
+	signed := &claims{Role: role, RegisteredClaims: jwt.RegisteredClaims{
+		Subject: subject, IssuedAt: jwt.NewNumericDate(now), ExpiresAt: jwt.NewNumericDate(now.Add(lifetime)),
+	}}
+	if _, err := a.callerFrom(signed); err != nil {
 		return "", err
 	}
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, signed).SignedString(a.secret)
@@ -81,44 +98,66 @@ func (a *Authority) Sign(role Role, subject string, lifetime time.Duration) (str
 
 // Verify returns the caller that a token names, or an UNAUTHENTICATED error.
 func (a *Authority) Verify(token string) (Caller, error) {
-	if known, found := a.known.GetIfPresent(token); found && time.Now().Before(known.until) {
-		return known.Caller, nil
+	caller, found := a.known.GetIfPresent(token)
+	if !found {
+		parsed, err := a.parse(token)
+		if err == nil {
+			caller, err = a.callerFrom(parsed)
+		}
+		if errors.Is(err, jwt.ErrTokenUsedBeforeIssued) {
+			err = errors.New("the token's iat is in the future; it counts seconds, and its issuer's clock must be right")
+		}
+		if err != nil {
+			return Caller{}, fault.New(fault.Unauthenticated, "%v", err)
+		}
+		// The copy lets go of whatever the token was cut from.
+		a.known.Set(strings.Clone(token), caller)
 	}
-	caller, err := a.parse(token)
-	if err != nil {
-		return Caller{}, fault.New(fault.Unauthenticated, "%v", err)
+	if err := caller.Check(); err != nil {
+		return Caller{}, err
 	}
-	until := time.Now().Add(recheckAfter)
-	if caller.Expires.Before(until) {
-		until = caller.Expires
-	}
-	// The copy lets go of whatever the token was cut from.
-	a.known.Set(strings.Clone(token), verified{caller, until})
 	return caller, nil
 }
 
-func (a *Authority) parse(token string) (Caller, error) {
-	if a.provider != nil && signedWithKeyPair(token) {
-		return a.provider.parse(token)
+func (a *Authority) parse(token string) (*claims, error) {
+	if a.provider != nil {
+		header, _, err := a.parser.ParseUnverified(token, jwt.MapClaims{})
+		if err == nil && slices.Contains(keyPairMethods, header.Method.Alg()) {
+			return a.provider.parseWithKeys(token, header)
+		}
+		if a.provider.Secret != "" {
+			parsed, err := a.provider.parse(a.provider.secretParser, token, []byte(a.provider.Secret))
+			if !errors.Is(err, jwt.ErrSignatureInvalid) {
+				return parsed, err
+			}
+		}
 	}
-	var parsed claims
-	_, err := a.parser.ParseWithClaims(token, &parsed, func(*jwt.Token) (any, error) { return a.accepted, nil })
+	parsed := &claims{}
+	_, err := a.parser.ParseWithClaims(token, parsed, func(*jwt.Token) (any, error) { return a.accepted, nil })
 	if errors.Is(err, jwt.ErrSignatureInvalid) {
-		return Caller{}, errors.New("its signature is not by this server's secret; `satchel token` needs the server's --data-dir or secret")
-	} else if err != nil {
-		return Caller{}, err
+		return nil, errors.New("its signature is not by this server's secret; `satchel token` needs the server's --data-dir or secret")
 	}
-	return parsed.caller()
+	return parsed, err
 }
 
-func (c *claims) caller() (Caller, error) {
-	role := cmp.Or(c.Role, Player)
+func (a *Authority) callerFrom(c *claims) (Caller, error) {
+	role, id := cmp.Or(c.Role, Player), cmp.Or(c.playerID, c.Subject)
 	switch {
 	case !slices.Contains(roles, role):
-		return Caller{}, fmt.Errorf("the role %.40q is not one of %s", role, roles)
-	case role == Player && c.Subject == "":
+		return Caller{}, fmt.Errorf("the role %.40q is not one of %s; "+
+			"an identity provider that has roles of its own needs --jwks-url or --jwks-secret", role, roles)
+	case role == Player && id == "":
 		return Caller{}, errors.New("a player's token needs the player's id as its subject")
 	}
-	caller := Caller{ID: cmp.Or(c.Subject, string(role)), Role: role, Expires: c.ExpiresAt.Time}
-	return caller, inventory.CheckID("the token's subject", caller.ID)
+	id = cmp.Or(id, string(role))
+	token := &credential{authority: a, subjects: []store.SubjectHash{store.HashSubject(id)}, key: c.key}
+	if c.Subject != "" && c.Subject != id {
+		token.subjects = append(token.subjects, store.HashSubject(c.Subject))
+	}
+	if c.IssuedAt != nil {
+		// Whatever its issuer's clock says, a token that is here was issued by now.
+		token.issued = min(max(c.IssuedAt.Unix(), 0), time.Now().Unix())
+	}
+	caller := Caller{ID: id, Role: role, AlsoDesigner: c.alsoDesigner, Expires: c.ExpiresAt.Time, token: token}
+	return caller, inventory.CheckID("the token's subject", id)
 }

@@ -31,29 +31,34 @@ func TestVerify(t *testing.T) {
 	}
 	token := func(claims jwt.MapClaims) string { return signed(jwt.SigningMethodHS256, []byte(secret), claims) }
 	later := time.Now().Add(time.Hour).Unix()
+	soon := time.Now().Unix() + 2
 	admin := jwt.MapClaims{"role": "admin", "exp": later}
 
 	for token, want := range map[string]auth.Caller{
 		token(admin): {ID: "admin", Role: auth.Admin, Expires: time.Unix(later, 0)},
-		token(jwt.MapClaims{"sub": "ann", "exp": later}): {ID: "ann", Role: auth.Player, Expires: time.Unix(later, 0)},
+		// Its issuer's clock is two seconds ahead.
+		token(jwt.MapClaims{"sub": "bob", "exp": later, "nbf": soon, "iat": soon}): {ID: "bob", Role: auth.Player, Expires: time.Unix(later, 0)},
+		token(jwt.MapClaims{"sub": "ann", "exp": later}):                           {ID: "ann", Role: auth.Player, Expires: time.Unix(later, 0)},
 	} {
 		for range 2 { // The second answer is remembered.
-			if got, err := authority.Verify(token); got != want || err != nil {
+			if got, err := authority.Verify(token); got.ID != want.ID || got.Role != want.Role || !got.Expires.Equal(want.Expires) || err != nil {
 				t.Errorf("got %+v, %v; want %+v", got, err, want)
 			}
 		}
 	}
 	for name, token := range map[string]string{
-		"expired":           token(jwt.MapClaims{"role": "admin", "exp": 1}),
-		"no exp":            token(jwt.MapClaims{"role": "admin"}),
-		"not yet valid":     token(jwt.MapClaims{"role": "admin", "exp": later, "nbf": later - 1}),
-		"unknown role":      token(jwt.MapClaims{"role": "root", "exp": later}),
-		"no player":         token(jwt.MapClaims{"exp": later}),
-		"malformed player":  token(jwt.MapClaims{"sub": "a\x1fb", "exp": later}),
-		"alg none":          signed(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, admin),
-		"another algorithm": signed(jwt.SigningMethodHS512, []byte(secret), admin),
-		"wrong secret":      signed(jwt.SigningMethodHS256, []byte(secret+"!"), admin),
-		"empty":             "",
+		"expired":              token(jwt.MapClaims{"role": "admin", "exp": 1}),
+		"just expired":         token(jwt.MapClaims{"role": "admin", "exp": time.Now().Unix() - 1}),
+		"issued in the future": token(jwt.MapClaims{"role": "admin", "exp": later, "iat": later - 1}),
+		"no exp":               token(jwt.MapClaims{"role": "admin"}),
+		"not yet valid":        token(jwt.MapClaims{"role": "admin", "exp": later, "nbf": later - 1}),
+		"unknown role":         token(jwt.MapClaims{"role": "root", "exp": later}),
+		"no player":            token(jwt.MapClaims{"exp": later}),
+		"malformed player":     token(jwt.MapClaims{"sub": "a\x1fb", "exp": later}),
+		"alg none":             signed(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, admin),
+		"another algorithm":    signed(jwt.SigningMethodHS512, []byte(secret), admin),
+		"wrong secret":         signed(jwt.SigningMethodHS256, []byte(secret+"!"), admin),
+		"empty":                "",
 	} {
 		if got, err := authority.Verify(token); got != (auth.Caller{}) || fault.CodeOf(err) != fault.Unauthenticated {
 			t.Errorf("%s: got %+v, %v; want UNAUTHENTICATED", name, got, err)

@@ -31,6 +31,9 @@ type Caller struct {
 	// AlsoDesigner says that a provider listed Designer beside a higher role.
 	AlsoDesigner bool
 	Expires      time.Time
+
+	// token is nil for a caller that a command makes up.
+	token *credential
 }
 
 // Roles returns the caller's role, and then any other that adds to it.

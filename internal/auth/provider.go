@@ -1,117 +1,163 @@
 package auth
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
-	"net/url"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/MicahParks/keyfunc/v3"
 	"github.com/golang-jwt/jwt/v5"
-	"golang.org/x/time/rate"
-)
-
-const (
-	keysRefreshInterval = 15 * time.Minute
-	// A token with an unknown key has the keys fetched again, but no more often than this.
-	unknownKeyInterval = 30 * time.Second
-	// unknownKeyWait is the longest that such a token waits.
-	unknownKeyWait   = 5 * time.Second
-	keysFetchTimeout = 30 * time.Second
 )
 
 // keyPairMethods leave out HMAC, with which anyone could sign using a public key.
 var keyPairMethods = []string{"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"}
 
-// Provider is a game's own identity provider.
+// Provider is a game's own identity provider. A claim's name may be a path, such as app_metadata.role.
 type Provider struct {
-	// KeysURL serves its public keys as a JSON Web Key Set.
-	KeysURL          string
-	Issuer, Audience string
-	// RoleClaim names the claim that holds a role, or a list with one. Without it, every token is a player's.
+	// KeysURL serves its public keys as a JSON Web Key Set. Secret is for its HS256 tokens. It needs one, or both.
+	KeysURL, Secret string
+	Issuer          string
+	// A token must have one of the Audiences in its AudienceClaim, which defaults to aud.
+	Audiences     []string
+	AudienceClaim string
+	// PlayerClaim holds a player's id, and defaults to sub.
+	PlayerClaim string
+	// RoleClaim holds a role, or a list of them. Without it, every token is a player's.
 	RoleClaim string
 }
 
 type trusted struct {
-	keys      jwt.Keyfunc
-	parser    *jwt.Parser
-	roleClaim string
+	Provider
+	// keys is nil without a KeysURL.
+	keys                        *keySet
+	keyPairParser, secretParser *jwt.Parser
 }
 
-// Trust fetches a provider's keys, keeps them current until ctx ends, and accepts its tokens.
-// It must not be called once the authority is in use.
-func (a *Authority) Trust(ctx context.Context, provider Provider, log *slog.Logger) error {
-	if provider.Issuer == "" || provider.Audience == "" {
-		return errors.New("a provider needs an issuer and an audience, or its tokens for other games would work here")
+// Trust accepts a provider's tokens, and keeps its keys current until ctx ends.
+// It must be called after [Authority.Accept], and not once the authority is in use.
+func (a *Authority) Trust(ctx context.Context, provider Provider, log *slog.Logger) (err error) {
+	if err := a.checkProvider(provider); err != nil {
+		return err
 	}
-	if address, err := url.Parse(provider.KeysURL); err != nil || !isPrivateChannel(address) {
-		return errors.New("the keys' URL must start with https://, or be on this machine")
+	provider.AudienceClaim = cmp.Or(provider.AudienceClaim, "aud")
+	provider.PlayerClaim = cmp.Or(provider.PlayerClaim, "sub")
+	issuer := jwt.WithIssuer(provider.Issuer)
+	t := &trusted{Provider: provider, keyPairParser: newParser(keyPairMethods, issuer), secretParser: newParser(secretMethods, issuer)}
+	if provider.KeysURL != "" {
+		if t.keys, err = followKeys(ctx, provider.KeysURL, a.streams.recheck, log); err != nil {
+			return err
+		}
 	}
-	keys, err := keyfunc.NewDefaultOverrideCtx(ctx, []string{provider.KeysURL}, keyfunc.Override{
-		HTTPTimeout: keysFetchTimeout, NoErrorReturnFirstHTTPReq: new(false), RefreshInterval: keysRefreshInterval,
-		RefreshUnknownKID: rate.NewLimiter(rate.Every(unknownKeyInterval), 1), RateLimitWaitMax: unknownKeyWait,
-		RefreshErrorHandlerFunc: func(string) func(context.Context, error) {
-			return func(ctx context.Context, err error) {
-				log.WarnContext(ctx, "the identity provider's keys cannot be fetched; the last ones stay in use", "error", withoutURL(err, provider.KeysURL))
-			}
-		},
-	})
-	if err != nil {
-		return fmt.Errorf("fetch the identity provider's keys: %s", withoutURL(err, provider.KeysURL))
-	}
-	a.provider = &trusted{keys.Keyfunc, jwt.NewParser(jwt.WithValidMethods(keyPairMethods), jwt.WithExpirationRequired(),
-		jwt.WithIssuer(provider.Issuer), jwt.WithAudience(provider.Audience)), provider.RoleClaim}
+	a.provider = t
 	return nil
 }
 
-func isPrivateChannel(address *url.URL) bool {
-	host := address.Hostname()
-	return address.Scheme == "https" || address.Scheme == "http" && (host == "localhost" || net.ParseIP(host).IsLoopback())
+func (a *Authority) checkProvider(provider Provider) error {
+	isProviders := func(own jwt.VerificationKey) bool {
+		secret, _ := own.([]byte)
+		return string(secret) == provider.Secret
+	}
+	switch {
+	case provider.Issuer == "" || len(provider.Audiences) == 0 || slices.Contains(provider.Audiences, ""):
+		return errors.New("a provider needs an issuer and an audience that is not blank, " +
+			"or its tokens for other games would work here")
+	case provider.KeysURL == "" && provider.Secret == "":
+		return errors.New("a provider needs the URL of its keys, or its secret")
+	case provider.Secret == "":
+		return nil
+	case slices.ContainsFunc(a.accepted.Keys, isProviders):
+		return errors.New("the provider's secret must not be Satchel's own too, or its roles would count as Satchel's")
+	}
+	return checkSecret(provider.Secret)
 }
 
-// withoutURL describes an error without the address, which may hold a password or key.
-func withoutURL(err error, address string) string {
-	if request, is := errors.AsType[*url.Error](err); is {
-		err = request.Err
+// parseWithKeys checks a token that is signed with a key pair. header is the same token, not yet verified.
+func (t *trusted) parseWithKeys(token string, header *jwt.Token) (*claims, error) {
+	if t.keys == nil {
+		return nil, errors.New("the token is signed with a key pair, and this server has no --jwks-url")
 	}
-	return strings.ReplaceAll(err.Error(), address, "the keys' URL")
-}
-
-func signedWithKeyPair(token string) bool {
-	parsed, _, err := jwt.NewParser().ParseUnverified(token, jwt.MapClaims{})
-	return err == nil && slices.Contains(keyPairMethods, parsed.Method.Alg())
-}
-
-func (t *trusted) parse(token string) (Caller, error) {
-	parsed := jwt.MapClaims{}
-	if _, err := t.parser.ParseWithClaims(token, parsed, t.keys); errors.Is(err, jwt.ErrTokenUnverifiable) {
-		return Caller{}, errors.New("the token's key is not one of the identity provider's")
-	} else if err != nil {
-		return Caller{}, err
-	}
-	subject, _ := parsed.GetSubject()        // One that is not text counts as none.
-	expires, _ := parsed.GetExpirationTime() // The parser required it.
-	return (&claims{jwt.RegisteredClaims{Subject: subject, ExpiresAt: expires}, t.roleIn(parsed)}).caller()
-}
-
-// roleIn returns the highest role that a token claims. A provider's other roles mean nothing here.
-func (t *trusted) roleIn(parsed jwt.MapClaims) Role {
-	if t.roleClaim == "" {
-		return Player
-	}
-	claimed, isList := parsed[t.roleClaim].([]any)
-	if !isList {
-		claimed = []any{parsed[t.roleClaim]}
-	}
-	for _, role := range []Role{Admin, Server, Support} {
-		if slices.Contains(claimed, any(string(role))) {
-			return role
+	err := errors.New("the token's key is not one of the identity provider's")
+	for _, candidate := range t.keys.candidates(header) {
+		var parsed *claims
+		if parsed, err = t.parse(t.keyPairParser, token, candidate.key); err == nil {
+			parsed.key = candidate
+		}
+		if !errors.Is(err, jwt.ErrTokenSignatureInvalid) {
+			return parsed, err
 		}
 	}
-	return Player
+	return nil, err
+}
+
+// parse checks a token, and turns the provider's claims into Satchel's.
+func (t *trusted) parse(parser *jwt.Parser, token string, key any) (*claims, error) {
+	sent := jwt.MapClaims{}
+	if _, err := parser.ParseWithClaims(token, sent, func(*jwt.Token) (any, error) { return key, nil }); err != nil {
+		return nil, err
+	}
+	audiences := valuesOf(claimAt(sent, t.AudienceClaim))
+	if !slices.ContainsFunc(t.Audiences, func(own string) bool { return slices.Contains(audiences, any(own)) }) {
+		return nil, fmt.Errorf("the token's %s is not an audience of this server", t.AudienceClaim)
+	}
+	parsed := &claims{}
+	// The parser has checked both times.
+	parsed.ExpiresAt, _ = sent.GetExpirationTime()
+	parsed.IssuedAt, _ = sent.GetIssuedAt()
+	parsed.Role, parsed.alsoDesigner = t.rolesIn(sent)
+	parsed.Subject = idOf(sent["sub"])
+	if parsed.Role == Player {
+		// There is no falling back on sub, which could be another player's id.
+		if parsed.playerID = idOf(claimAt(sent, t.PlayerClaim)); parsed.playerID == "" {
+			return nil, fmt.Errorf("a player's token needs the player's id as its %s", t.PlayerClaim)
+		}
+	}
+	return parsed, nil
+}
+
+// rolesIn returns the highest role that a token claims. A provider's other roles mean nothing here.
+func (t *trusted) rolesIn(sent jwt.MapClaims) (highest Role, alsoDesigner bool) {
+	if t.RoleClaim == "" {
+		return Player, false
+	}
+	claimed := valuesOf(claimAt(sent, t.RoleClaim))
+	isClaimed := func(role Role) bool { return slices.Contains(claimed, any(string(role))) }
+	for _, role := range roles {
+		if isClaimed(role) {
+			return role, (role == Server || role == Support) && isClaimed(Designer)
+		}
+	}
+	return Player, false
+}
+
+// claimAt follows a dotted path. A whole name comes first, since Auth0's claims are named by URLs.
+func claimAt(claims map[string]any, path string) any {
+	if value, found := claims[path]; found {
+		return value
+	}
+	first, rest, _ := strings.Cut(path, ".")
+	if inner, isObject := claims[first].(map[string]any); isObject {
+		return claimAt(inner, rest)
+	}
+	return nil
+}
+
+// valuesOf returns the values of a claim that may be a list.
+func valuesOf(claim any) []any {
+	if list, isList := claim.([]any); isList {
+		return list
+	}
+	return []any{claim}
+}
+
+// idOf returns a claim that is text, or the exact digits of a whole number, and otherwise "".
+func idOf(claim any) string {
+	if number, is := claim.(json.Number); is && !strings.ContainsAny(string(number), ".eE") {
+		return string(number)
+	}
+	id, _ := claim.(string)
+	return id
 }

@@ -22,6 +22,7 @@ const commandActor = "command line"
 type commands struct {
 	Serve   serveCommand    `cmd:"" default:"withargs" help:"Serve the API. This is the default command."`
 	Token   tokenCommand    `cmd:"" help:"Print a token."`
+	Revoke  revokeCommand   `cmd:"" help:"End the tokens that a player or a name has been given so far."`
 	Check   checkCommand    `cmd:"" help:"Check catalog files, with no database."`
 	Catalog catalogCommands `cmd:"" help:"Manage the catalog that the database owns."`
 	Seed    seedCommand     `cmd:"" help:"Create players with items, for trials and benchmarks."`

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"reflect"
 	"strings"
 
 	"satchel/internal/auth"
@@ -18,15 +19,23 @@ import (
 
 // accessFlags say who may call a server, and how.
 type accessFlags struct {
-	AlsoAccept       string   `name:"jwt-also-accept" env:"SATCHEL_JWT_ALSO_ACCEPT" placeholder:"SECRET" help:"A second secret whose tokens are valid, while changing secrets."`
-	KeysURL          string   `name:"jwks-url" env:"SATCHEL_JWKS_URL" placeholder:"URL" help:"Also accept tokens signed with an identity provider's keys."`
-	Issuer           string   `name:"jwks-issuer" env:"SATCHEL_JWKS_ISSUER" placeholder:"ISS" help:"The issuer that those tokens must have."`
-	Audience         string   `name:"jwks-audience" env:"SATCHEL_JWKS_AUDIENCE" placeholder:"AUD" help:"The audience that those tokens must have."`
-	RoleClaim        string   `name:"jwks-role-claim" env:"SATCHEL_JWKS_ROLE_CLAIM" placeholder:"NAME" help:"The claim that holds their role (default: all are players')."`
-	Origins          []string `name:"allow-origin" env:"SATCHEL_ALLOW_ORIGIN" placeholder:"ORIGIN" help:"Other sites whose pages may call the API, such as https://game.example.com."`
-	PlayerOperations string   `env:"SATCHEL_PLAYER_OPERATIONS" placeholder:"DIR" help:"Let players run only the operations in this folder's .graphql files."`
-	Certificate      string   `name:"tls-cert" env:"SATCHEL_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, as PEM. A renewal needs no restart."`
-	Key              string   `name:"tls-key" env:"SATCHEL_TLS_KEY" placeholder:"FILE" help:"The certificate's private key, as PEM."`
+	AlsoAccept       string        `name:"jwt-also-accept" env:"SATCHEL_JWT_ALSO_ACCEPT" placeholder:"SECRET" help:"A second secret whose tokens are valid, while changing secrets."`
+	Provider         providerFlags `embed:""`
+	Origins          []string      `name:"allow-origin" env:"SATCHEL_ALLOW_ORIGIN" placeholder:"ORIGIN" help:"Other sites whose pages may call the API, such as https://game.example.com."`
+	PlayerOperations string        `env:"SATCHEL_PLAYER_OPERATIONS" placeholder:"DIR" help:"Let players run only the operations in this folder's .graphql files."`
+	Certificate      string        `name:"tls-cert" env:"SATCHEL_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, as PEM. A renewal needs no restart."`
+	Key              string        `name:"tls-key" env:"SATCHEL_TLS_KEY" placeholder:"FILE" help:"The certificate's private key, as PEM."`
+}
+
+// providerFlags are the fields of an [auth.Provider].
+type providerFlags struct {
+	KeysURL       string   `name:"jwks-url" env:"SATCHEL_JWKS_URL" placeholder:"URL" help:"Also accept tokens signed with an identity provider's keys."`
+	Secret        string   `name:"jwks-secret" env:"SATCHEL_JWKS_SECRET" placeholder:"SECRET" help:"Also accept tokens signed with an identity provider's HS256 secret."`
+	Issuer        string   `name:"jwks-issuer" env:"SATCHEL_JWKS_ISSUER" placeholder:"ISS" help:"The issuer that those tokens must have."`
+	Audiences     []string `name:"jwks-audience" env:"SATCHEL_JWKS_AUDIENCE" placeholder:"AUD" help:"The audiences of which those tokens must have one."`
+	AudienceClaim string   `name:"jwks-audience-claim" env:"SATCHEL_JWKS_AUDIENCE_CLAIM" placeholder:"NAME" help:"The claim that holds their audience, such as client_id (default: aud)."`
+	PlayerClaim   string   `name:"jwks-player-claim" env:"SATCHEL_JWKS_PLAYER_CLAIM" placeholder:"NAME" help:"The claim that holds a player's id (default: sub)."`
+	RoleClaim     string   `name:"jwks-role-claim" env:"SATCHEL_JWKS_ROLE_CLAIM" placeholder:"NAME" help:"The claim that holds their role (default: all are players')."`
 }
 
 // loadFlags say how much a server takes on.
@@ -53,10 +62,9 @@ func (f *accessFlags) configure(ctx context.Context, config *httpapi.Config) (er
 			return fmt.Errorf("--jwt-also-accept: %w", err)
 		}
 	}
-	provider := auth.Provider{KeysURL: f.KeysURL, Issuer: f.Issuer, Audience: f.Audience, RoleClaim: f.RoleClaim}
-	if provider != (auth.Provider{}) {
-		if err := config.Authority.Trust(ctx, provider, config.Log); err != nil {
-			return fmt.Errorf("--jwks-url, --jwks-issuer and --jwks-audience: %w", err)
+	if !reflect.ValueOf(f.Provider).IsZero() {
+		if err := config.Authority.Trust(ctx, auth.Provider(f.Provider), config.Log); err != nil {
+			return fmt.Errorf("the --jwks flags: %w", err)
 		}
 	}
 	return nil

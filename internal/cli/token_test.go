@@ -24,6 +24,8 @@ func TestTokenCarriesItsRoleSubjectAndLifetime(t *testing.T) {
 	}{
 		{"--role admin", auth.Caller{ID: "admin", Role: auth.Admin}, 24 * time.Hour},
 		{"--role player --player ada", auth.Caller{ID: "ada", Role: auth.Player}, 24 * time.Hour},
+		{"--role reader --name prometheus", auth.Caller{ID: "prometheus", Role: auth.Reader}, 24 * time.Hour},
+		{"--role designer", auth.Caller{ID: "designer", Role: auth.Designer}, 24 * time.Hour},
 		{"--role server --name matchmaker --lifetime 720h", auth.Caller{ID: "matchmaker", Role: auth.Server}, 720 * time.Hour},
 	} {
 		earliest := time.Now().Truncate(time.Second)
@@ -31,8 +33,7 @@ func TestTokenCarriesItsRoleSubjectAndLifetime(t *testing.T) {
 		if issued := got.Expires.Add(-test.lifetime); err != nil || issued.Before(earliest) || issued.After(time.Now()) {
 			t.Errorf("%s: expires %v, %v; want %v from now", test.flags, got.Expires, err, test.lifetime)
 		}
-		got.Expires = time.Time{}
-		equal(t, got, test.want)
+		equal(t, auth.Caller{ID: got.ID, Role: got.Role}, test.want)
 	}
 }
 
