@@ -75,6 +75,8 @@ func AppendJSON(out []byte, value any) []byte {
 		return jsontext.AppendFloat(out, typed, 64)
 	case string:
 		return AppendString(out, typed)
+	case jsontext.Value:
+		return append(out, typed...) // It is JSON already.
 	case []any:
 		out = append(out, '[')
 		for _, element := range typed {
