@@ -162,7 +162,10 @@ func literalsInRange(observers *core.Events, addError core.AddErrFunc) {
 		if !isUncheckedLeaf(value) {
 			return
 		}
-		constant, _ := value.Value(nil) // Its numbers have been checked above.
+		constant, err := value.Value(nil)
+		if err != nil {
+			return // A number inside it has been reported already.
+		}
 		if _, err := model.CoerceLeaf(constant, value.Definition); err != nil {
 			addError(core.Message("%s", err), core.At(value.Position))
 		}

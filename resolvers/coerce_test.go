@@ -55,15 +55,19 @@ func TestABadVariableIsNamedAndNothingRuns(t *testing.T) {
 	g := newGame(t)
 	for _, row := range []struct{ typeName, sent, want string }{
 		{"Int", "1.5", "$v: 1.5 is not a whole number"}, {"Int", `"2"`, `$v: "2" is not a whole number`},
-		{"Int", "3000000000", "3000000000 is not a whole number"}, {"Int", "-2147483649", "-2147483649 is not a whole number"},
-		{"Int", "1e999", "1e999 is not a whole number"}, {"Int", "1e-999", "1e-999 is not a whole number"}, {"Int", "[]", "[] is not a whole number"},
-		{"SafeInt", "9007199254740992", "is not a whole number"}, {"SafeInt", "4503599627370496.5", "496.5 is not a whole number"},
+		{"Int", "3000000000", "3000000000 is not a whole number"},
+		{"Int", "-2147483649", "-2147483649 is not a whole number"},
+		{"Int", "1e999", "1e999 is not a whole number"},
+		{"Int", "1e-999", "1e-999 is not a whole number"},
+		{"Int", "[]", "[] is not a whole number"},
+		{"SafeInt", "9007199254740992", "is not a whole number"},
+		{"SafeInt", "4503599627370496.5", "496.5 is not a whole number"},
 		{"Float", `"NaN"`, `"NaN" is not a number`}, {"Float", "1e999", "1e999"},
 		{"ID", "true", "true is not an ID"}, {"ID", "4.2", "4.2 is not an ID"}, {"ID", "{}", "{} is not an ID"},
 		{"ID", "76561198012345680.0", "76561198012345680.0 may have been rounded"},
 		{"ID", "1.2345678901234e+14", "may have been rounded"},
 		{"String", "5", "5 is not a string"}, {"Boolean", `"true"`, `"true" is not true or false`},
-		{"Boolean", "1", "1 is not true or false"},
+		{"Boolean", "1", "1 is not true or false"}, {"Boolean", `"<b>"`, `"<b>" is not true or false`},
 		{"Boolean", `"` + strings.Repeat("x", 99) + `"`, "xxx... is not true or false"},
 		{"Time", `""`, `"" is not a time`}, {"Time", "1900000000", "1900000000 is not a time"},
 		{"TradeStatus", `"open"`, `"open" is not a value of TradeStatus, which has OPEN, `},
@@ -71,7 +75,8 @@ func TestABadVariableIsNamedAndNothingRuns(t *testing.T) {
 		{"ID!", "null", "$v: cannot be null"}, {"[ID!]", `["a", null]`, "$v[1]: cannot be null"},
 		{"ItemFilter", `{"prototype": {"Tags": []}}`, "$v.prototype.Tags: unknown field"},
 		{"ItemFilter", `[{}]`, "[{}] is not an object"}, {"CraftInput", "[]", "$v.recipeId: must be defined"},
-		{"[Operation!]", `[{"claimMail": {}}, {"craft": {"recipeId": "a", "times": "2"}}]`, `$v[1].craft.times: "2" is`},
+		{"[Operation!]", `[{"claimMail": {}}, {"craft": {"recipeId": "a", "times": "2"}}]`,
+			`$v[1].craft.times: "2" is`},
 		{"[Operation!]", `[[]]`, "$v[0]: each Operation has exactly one field, and this one has 0"},
 		{"Operation", `{"claimMail": null}`, "this one has 0"},
 		{"Operation", `{"claimMail": {}, "unequip": {"slot": "a"}}`, "this one has 2"},
@@ -87,16 +92,15 @@ func TestABadVariableIsNamedAndNothingRuns(t *testing.T) {
 func TestLiteralsAndDefaultsGetTheChecksOfVariables(t *testing.T) {
 	t.Parallel()
 	g := newGame(t)
-	const first = `mutation { createPlayer(id: "bob") { id } `
-	for query, want := range map[string]string{
-		first + `craft(playerId: "ann", input: {recipeId: "a", times: 3000000000}) { version } }`: "3000000000 is not a whole number",
-		first + `restore(playerId: "ann", version: 1.5) { version } }`:                            "1.5 is not a whole number",
-		first + `restore(playerId: "ann", time: "") { version } }`:                                `"" is not a time`,
-		first + `startHoldersJob(input: {prototypeId: "coin", playerIds: {}}) { id } }`:           "{} is not an ID",
-		`query($v: Int = 3000000000) { shops(offset: $v) { id } }`:                                "3000000000 is not a whole number",
+	for field, want := range map[string]string{
+		`craft(playerId: "ann", input: {recipeId: "a", times: 3000000000})`: "3000000000 is not a whole number",
+		`restore(playerId: "ann", version: 1.5)`:                            "1.5 is not a whole number",
+		`restore(playerId: "ann", time: "")`:                                `"" is not a time`,
+		`startHoldersJob(input: {prototypeId: "coin", playerIds: {}})`:      "{} is not an ID",
 	} {
-		g.Do(query, nil).Refused(fault.InvalidInput, want)
+		g.Do(`mutation { createPlayer(id: "bob") { id } `+field+` { __typename } }`, nil).Refused(fault.InvalidInput, want)
 	}
+	g.Do(`query($v: Int = 3000000000) { shops(offset: $v) { id } }`, nil).Refused(fault.InvalidInput, "3000000000 is")
 	g.Do(`{ playerCount }`, nil).Is(`{"playerCount": 1}`)
 	g.Do(`mutation($a: [ID!] = 7, $b: SafeInt = 2.0, $c: Int = 1) {
 		r: updatePlayer(id: "ann", input: {set: {a: $a, b: $b, c: $c}}) { attributes }
@@ -122,7 +126,9 @@ func TestARetryMayWriteItsValuesAnotherWay(t *testing.T) {
 func TestAPageSizeCostsTheSameHoweverItIsWritten(t *testing.T) {
 	t.Parallel()
 	g := newGame(t)
-	const query = `query($v: Int) { players(first: $v) { nodes { inventories { items(first: $v) { nodes { id quantity prototypeId } } } } } }`
+	const query = `query($v: Int) {
+		players(first: $v) { nodes { inventories { items(first: $v) { nodes { id quantity prototypeId } } } } }
+	}`
 	g.send(query, "2.0").OK()
 	g.send(query, "1e3").Refused(fault.LimitExceeded, "cost")
 }

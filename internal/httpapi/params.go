@@ -54,19 +54,19 @@ func (o *jsonObject) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 		return err
 	}
 	if text, isText := value.(string); isText {
-		return o.parse(text)
+		return o.parse("the string in variables or extensions", text)
 	}
 	return o.set(value)
 }
 
 // parse reads an object's JSON, or no text at all.
-func (o *jsonObject) parse(text string) error {
+func (o *jsonObject) parse(what, text string) error {
 	if text == "" {
 		return nil
 	}
 	var value any
 	if err := json.Unmarshal([]byte(text), &value, exactNumbers); err != nil {
-		return err
+		return badJSON(what, err)
 	}
 	return o.set(value)
 }
@@ -109,10 +109,10 @@ func (p *params) readURL(address *url.URL) error {
 		return fault.Invalid("the URL's parameters must be percent-encoded: %v", err)
 	}
 	p.Query, p.OperationName = query.Get("query"), query.Get("operationName")
-	if err := p.Variables.parse(query.Get("variables")); err != nil {
-		return badJSON("the URL parameter variables", err)
+	if err := p.Variables.parse("the URL parameter variables", query.Get("variables")); err != nil {
+		return err
 	}
-	return badJSON("the URL parameter extensions", p.Extensions.parse(query.Get("extensions")))
+	return p.Extensions.parse("the URL parameter extensions", query.Get("extensions"))
 }
 
 func (p *params) readBody(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
@@ -142,7 +142,7 @@ func checkBodyFormat(header http.Header) error {
 	mediaType, options, _ := mime.ParseMediaType(contentType)
 	charset := strings.ToLower(options["charset"])
 	if mediaType != jsonType || charset != "" && charset != "utf-8" && charset != "utf8" {
-		return fault.Invalid("send the header Content-Type: %s, and UTF-8; this request has %.80q", jsonType, contentType)
+		return fault.Invalid("send the header Content-Type: %s, and UTF-8, in place of %.80q", jsonType, contentType)
 	}
 	return nil
 }

@@ -55,7 +55,8 @@ func checkEnum(input any, definition *ast.Definition) error {
 	for i, value := range definition.EnumValues {
 		names[i] = value.Name
 	}
-	return fault.Invalid("%s is not a value of %s, which has %s", Shown(input), definition.Name, strings.Join(names, ", "))
+	choices := strings.Join(names, ", ")
+	return fault.Invalid("%s is not a value of %s, which has %s", Shown(input), definition.Name, choices)
 }
 
 // coerceID refuses a number that its sender may have rounded, because that would be the id of someone else.
@@ -70,7 +71,8 @@ func coerceID(input any) (any, error) {
 		return text, nil
 	}
 	number, _ := strconv.ParseFloat(text, 64) // One that is out of range is infinite.
-	if size := math.Abs(number); size > attr.MaxSafeInt || size >= leastRoundedByLua && strings.ContainsAny(text, "eE") {
+	size := math.Abs(number)
+	if size > attr.MaxSafeInt || size >= leastRoundedByLua && strings.ContainsAny(text, "eE") {
 		return nil, fault.Invalid("%s may have been rounded; send so large an ID as a string", Shown(input))
 	}
 	whole, isWhole := wholeNumber(input)
@@ -116,7 +118,7 @@ func numberText(input any) string {
 	return ""
 }
 
-// IsEmptyTable reports whether an input is [] or {}. Lua and PHP have one value for both, and their encoders pick either.
+// IsEmptyTable reports whether an input is [] or {}. Lua has one value for both, and its encoders pick either.
 func IsEmptyTable(input any) bool {
 	switch table := input.(type) {
 	case []any:
@@ -130,7 +132,11 @@ func IsEmptyTable(input any) bool {
 // Shown returns the start of an input as the client wrote it, for a message.
 func Shown(input any) string {
 	const mostRunes = 40
-	text, _ := json.Marshal(input) // It came from JSON or a query.
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(input) // It came from JSON or a query.
+	text := strings.TrimSpace(encoded.String())
 	start := fmt.Sprintf("%.*s", mostRunes, text)
 	if len(start) < len(text) {
 		return start + "..."
