@@ -173,7 +173,7 @@ type MutationResolver interface {
 	DeclineTrade(ctx context.Context, playerID string, container string, input inventory.DeclineTrade, options *WriteOptions) (*model.Receipt, error)
 	CancelTrade(ctx context.Context, playerID string, container string, input inventory.CancelTrade, options *WriteOptions) (*model.Receipt, error)
 	RevertChange(ctx context.Context, playerID string, container string, version int64, options *WriteOptions) (*model.Receipt, error)
-	Restore(ctx context.Context, playerID string, container string, version *int64, time *time.Time, options *WriteOptions) (*model.Receipt, error)
+	Restore(ctx context.Context, playerID string, container string, version *int64, time *time.Time, inSteps bool, options *WriteOptions) (*model.Receipt, error)
 	CreatePrototype(ctx context.Context, id string, input PrototypeInput, note *string) (*model.Written, error)
 	UpdatePrototype(ctx context.Context, id string, newID *string, input PrototypeInput, baseRevision *int, note *string) (*model.Written, error)
 	RetirePrototype(ctx context.Context, id string, retired bool, note *string) (*model.Written, error)
@@ -512,6 +512,8 @@ type Viewer {
   id: ID!
   "One of player, reader, designer, support, server and admin."
   role: String!
+  "` + "`" + `role` + "`" + `, and then ` + "`" + `designer` + "`" + ` if an identity provider gave that beside ` + "`" + `support` + "`" + ` or ` + "`" + `server` + "`" + `."
+  roles: [String!]!
   "When the token stops working."
   expiresAt: Time!
 }
@@ -1380,8 +1382,12 @@ type Mutation {
   if it has been undone already, or what it gave has since been spent, changed or passed on.
   """
   revertChange(playerId: ID!, container: ID! = "bag", version: SafeInt!, options: WriteOptions): Receipt
-  "Undoes, in the same way and as one new change, everything since a version or since a time."
-  restore(playerId: ID!, container: ID! = "bag", version: SafeInt, time: Time, options: WriteOptions): Receipt
+  """
+  Undoes, in the same way and as one new change, everything since a version or since a time. LIMIT_EXCEEDED if that is
+  too much for one change. With ` + "`" + `inSteps` + "`" + `, it undoes the newest changes that fit, and sets the receipt's ` + "`" + `unfinished` + "`" + `
+  if some are left: send it again, with a new idempotencyKey, until it does not.
+  """
+  restore(playerId: ID!, container: ID! = "bag", version: SafeInt, time: Time, inSteps: Boolean! = false, options: WriteOptions): Receipt
 
   "Adds a prototype to the catalog that the database owns."
   createPrototype(id: ID!, input: PrototypeInput!, note: String): Prototype
@@ -1489,7 +1495,7 @@ input WriteOptions {
   ` + "`" + `ifVersion` + "`" + ` and ` + "`" + `reason` + "`" + `. Refusals and dry runs do not use a key up. Kept for at least 30 days.
   """
   idempotencyKey: String
-  "Keeps the key for ever: for starter kits and store receipts."
+  "Keeps the key for ever: for starter kits and store receipts. A player's token may not set it."
   permanent: Boolean
   "Refuses the change with VERSION_CONFLICT unless the inventory is at this version."
   ifVersion: SafeInt
@@ -1507,6 +1513,8 @@ type Receipt {
   itemCount: Int!
   "True when this is the receipt of an earlier request with the same key."
   replayed: Boolean!
+  "True for a step of a restore that has further to go."
+  unfinished: Boolean!
   "In the order in which the operations touched them."
   items: [ItemChange!]!
   "The balances that it touched."
@@ -2750,6 +2758,8 @@ func (ec *executionContext) childFields_Receipt(ctx context.Context, field graph
 		return ec.fieldContext_Receipt_itemCount(ctx, field)
 	case "replayed":
 		return ec.fieldContext_Receipt_replayed(ctx, field)
+	case "unfinished":
+		return ec.fieldContext_Receipt_unfinished(ctx, field)
 	case "items":
 		return ec.fieldContext_Receipt_items(ctx, field)
 	case "balances":
@@ -2888,6 +2898,8 @@ func (ec *executionContext) childFields_Viewer(ctx context.Context, field graphq
 		return ec.fieldContext_Viewer_id(ctx, field)
 	case "role":
 		return ec.fieldContext_Viewer_role(ctx, field)
+	case "roles":
+		return ec.fieldContext_Viewer_roles(ctx, field)
 	case "expiresAt":
 		return ec.fieldContext_Viewer_expiresAt(ctx, field)
 	}
@@ -4295,14 +4307,22 @@ func (ec *executionContext) field_Mutation_restore_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["time"] = arg3
-	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "options",
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "inSteps",
+		func(ctx context.Context, v any) (bool, error) {
+			return ec.unmarshalNBoolean2bool(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["inSteps"] = arg4
+	arg5, err := graphql.ProcessArgField(ctx, rawArgs, "options",
 		func(ctx context.Context, v any) (*WriteOptions, error) {
 			return ec.unmarshalOWriteOptions2ᚖsatchelᚋgraphᚐWriteOptions(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["options"] = arg4
+	args["options"] = arg5
 	return args, nil
 }
 
@@ -11266,7 +11286,7 @@ func (ec *executionContext) _Mutation_restore(ctx context.Context, field graphql
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().Restore(ctx, fc.Args["playerId"].(string), fc.Args["container"].(string), fc.Args["version"].(*int64), fc.Args["time"].(*time.Time), fc.Args["options"].(*WriteOptions))
+			return ec.Resolvers.Mutation().Restore(ctx, fc.Args["playerId"].(string), fc.Args["container"].(string), fc.Args["version"].(*int64), fc.Args["time"].(*time.Time), fc.Args["inSteps"].(bool), fc.Args["options"].(*WriteOptions))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.Receipt) graphql.Marshaler {
@@ -14716,6 +14736,29 @@ func (ec *executionContext) fieldContext_Receipt_replayed(_ context.Context, fie
 	return graphql.NewScalarFieldContext("Receipt", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _Receipt_unfinished(ctx context.Context, field graphql.CollectedField, obj *model.Receipt) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Receipt_unfinished(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Unfinished(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Receipt_unfinished(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Receipt", field, true, false, "Boolean")
+}
+
 func (ec *executionContext) _Receipt_items(ctx context.Context, field graphql.CollectedField, obj *model.Receipt) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15918,6 +15961,29 @@ func (ec *executionContext) _Viewer_role(ctx context.Context, field graphql.Coll
 	)
 }
 func (ec *executionContext) fieldContext_Viewer_role(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Viewer", field, false, false, "String")
+}
+
+func (ec *executionContext) _Viewer_roles(ctx context.Context, field graphql.CollectedField, obj *Viewer) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Viewer_roles(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Roles, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Viewer_roles(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Viewer", field, false, false, "String")
 }
 
@@ -22660,6 +22726,11 @@ func (ec *executionContext) _Receipt(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "unfinished":
+			out.Values[i] = ec._Receipt_unfinished(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "items":
 			out.Values[i] = ec._Receipt_items(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -23146,6 +23217,11 @@ func (ec *executionContext) _Viewer(ctx context.Context, sel ast.SelectionSet, o
 			}
 		case "role":
 			out.Values[i] = ec._Viewer_role(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "roles":
+			out.Values[i] = ec._Viewer_roles(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

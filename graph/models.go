@@ -378,6 +378,8 @@ type Viewer struct {
 	ID string `json:"id"`
 	// One of player, reader, designer, support, server and admin.
 	Role string `json:"role"`
+	// `role`, and then `designer` if an identity provider gave that beside `support` or `server`.
+	Roles []string `json:"roles"`
 	// When the token stops working.
 	ExpiresAt time.Time `json:"expiresAt"`
 }
@@ -387,7 +389,7 @@ type WriteOptions struct {
 	// A repeat on the same inventory returns the first receipt and changes nothing, whatever its
 	// `ifVersion` and `reason`. Refusals and dry runs do not use a key up. Kept for at least 30 days.
 	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
-	// Keeps the key for ever: for starter kits and store receipts.
+	// Keeps the key for ever: for starter kits and store receipts. A player's token may not set it.
 	Permanent *bool `json:"permanent,omitempty"`
 	// Refuses the change with VERSION_CONFLICT unless the inventory is at this version.
 	IfVersion *int64 `json:"ifVersion,omitempty"`

@@ -22,12 +22,13 @@ func (s States) Apply(request *Request, now time.Time) (Outcome, error) {
 	if earlier, err := s.replay(request); earlier != nil || err != nil {
 		return Outcome{Changes: earlier, Replayed: err == nil}, err
 	}
-	work := &work{request: request, states: s, now: now}
-	if err := work.run(); err != nil {
-		return Outcome{}, err
+	if request.Refusal != nil {
+		return Outcome{}, request.Refusal
 	}
-	changes, err := work.finish()
+	work := &work{request: request, states: s, now: now, meter: meter{cost: request.BaseCost(), limit: request.maxCost()}}
+	changes, err := work.decide()
 	if err != nil {
+		_ = work.pay(0) // The work counts, and the request is refused already.
 		return Outcome{}, err
 	}
 	if !request.Options.DryRun {
@@ -56,6 +57,7 @@ func (s States) replay(request *Request) ([]*Change, error) {
 
 // work is one request being decided.
 type work struct {
+	meter
 	request *Request
 	states  States
 	now     time.Time
@@ -63,6 +65,16 @@ type work struct {
 	trades  []*Trade
 	// rolls wait until nothing can fail; see open.go.
 	rolls []roll
+}
+
+func (w *work) decide() ([]*Change, error) {
+	if err := w.run(); err != nil {
+		return nil, err
+	}
+	if err := w.rollLoot(); err != nil {
+		return nil, err
+	}
+	return w.finish()
 }
 
 func (w *work) run() error {
@@ -83,15 +95,15 @@ func (w *work) run() error {
 			if err := operation.apply(draft); err != nil {
 				return w.request.blame(err, p, i)
 			}
+			if err := w.checkCost(); err != nil {
+				return w.request.blame(err, p, i)
+			}
 		}
 	}
 	return nil
 }
 
 func (w *work) finish() ([]*Change, error) {
-	if err := w.rollLoot(); err != nil {
-		return nil, err
-	}
 	if w.request.Apart != nil && (len(w.drafts) > 1 || w.trades != nil) {
 		return nil, w.request.Apart
 	}
@@ -112,7 +124,10 @@ func (w *work) finish() ([]*Change, error) {
 			}
 		}
 	}
-	return changes, nil
+	if w.settled {
+		return changes, nil
+	}
+	return changes, w.settleCost()
 }
 
 // open returns the draft of an inventory, starting one if the request has not touched it yet.

@@ -106,6 +106,7 @@ func (d *draft) credit(currency string, amount int64) error {
 		place, d.change.Balances = len(d.change.Balances), append(d.change.Balances, BalanceChange{Currency: currency, Before: before})
 	}
 	d.change.Balances[place].After = before + amount
+	d.addCost(len(d.Balances))
 	d.Balances = with(d.Balances, currency, before+amount)
 	return nil
 }
@@ -124,7 +125,7 @@ func (d *draft) holds(amount int64) string {
 
 // private reports whether a player is asking, and the inventory is another's.
 func (d *draft) private() bool {
-	return d.request.Actor.Role == PlayerRole && d.request.Actor.ID != d.change.Ref.Player
+	return !d.request.Actor.SeesPlayer(d.change.Ref.Player)
 }
 
 func errBalanceTooHigh(currency string) error {

@@ -48,6 +48,7 @@ type share struct {
 
 // choose makes up a quantity from the first of the stacks. The label names them in a refusal.
 func (d *draft) choose(stacks []*Item, quantity int64, label string) ([]share, error) {
+	d.addCost(sortedItemCost * len(stacks)) // They have just been put in order of use.
 	var shares []share
 	missing := quantity
 	for _, stack := range stacks {
@@ -67,12 +68,12 @@ func (d *draft) consume(stacks []*Item, quantity int64, label string) error {
 	if err != nil {
 		return err
 	}
-	for _, taken := range shares {
-		if err := d.setQuantity(taken.stack, taken.stack.Quantity-taken.quantity); err != nil {
-			return err
-		}
+	// All but the last are used up.
+	if err := d.dropAll(stacks[:len(shares)-1]); err != nil {
+		return err
 	}
-	return nil
+	last := shares[len(shares)-1]
+	return d.setQuantity(last.stack, last.stack.Quantity-last.quantity)
 }
 
 func (d *draft) errQuantity(label string, needed, held int64) error {

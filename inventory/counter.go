@@ -51,6 +51,7 @@ func (d *draft) setCounter(name string, value Counter) {
 	}
 	d.Bytes += CounterBytes(name, value) - CounterBytes(name, d.Counters[name])
 	d.change.Counters[place].After = value
+	d.addCost(len(d.Counters))
 	d.Counters = with(d.Counters, name, value)
 }
 

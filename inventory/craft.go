@@ -46,7 +46,7 @@ func errNoRecipe(id string) error { return fault.Invalid("the catalog has no rec
 
 func (c *Craft) need(n *needer) {
 	recipe, err := c.scaled(n.catalog)
-	if err != nil {
+	if err != nil || n.All {
 		return
 	}
 	for id, quantity := range recipe.Consumes.Items {

@@ -19,11 +19,15 @@ type draft struct {
 	change  *Change
 	// touched finds an item's place in change.Items by its Seq.
 	touched map[int64]int
+	// seqs finds an item's Seq by its id. It is made once searching for ids has cost as much as making it does.
+	seqs     map[string]int64
+	searches int
 }
 
 func newDraft(w *work, ref Ref) *draft {
 	d := &draft{State: *w.states[ref], work: w, catalog: w.request.Catalog, touched: map[int64]int{}}
 	d.Items = slices.Clone(d.Items)
+	d.addCost(len(d.Items) / itemsPerCopyCost)
 	d.change = &Change{Ref: ref, At: w.now, Actor: w.request.Actor, Reason: w.request.Options.Reason}
 	if d.HasExpiry(d.now) {
 		d.purge()
@@ -80,6 +84,26 @@ func (s *State) find(id string) *Item {
 	return nil
 }
 
+// find is [State.find] for operations, of which a thousand may each name an item among a hundred thousand.
+func (d *draft) find(id string) *Item {
+	if d.searches < itemsPerScanCost {
+		d.searches++
+		d.addCost(d.scanCost())
+		return d.State.find(id)
+	}
+	if d.seqs == nil {
+		d.addCost(len(d.Items))
+		d.seqs = make(map[string]int64, len(d.Items))
+		for _, item := range d.Items {
+			d.seqs[item.ID] = item.Seq
+		}
+	}
+	if index, held := d.search(d.seqs[id]); held {
+		return d.Items[index]
+	}
+	return nil
+}
+
 func (d *draft) item(id string) (*Item, error) {
 	if item := d.find(id); item != nil {
 		return item, nil
@@ -93,8 +117,12 @@ func (d *draft) stacksOf(prototype *prototypes.Prototype) []*Item {
 	for _, item := range d.Items {
 		if item.isOf(prototype) {
 			stacks = append(stacks, item)
+			if len(item.Attributes) > 0 && item.Quantity < prototype.MaxStack {
+				d.addCost(1) // A grant compares its attributes with these.
+			}
 		}
 	}
+	d.addCost(d.scanCost()*(1+len(prototype.FormerIDs)/4) + len(stacks)/4)
 	return stacks
 }
 
@@ -125,6 +153,9 @@ func (d *draft) add(item Item) error {
 		item.ID = origin.ID(item.Seq)
 	}
 	d.Items = append(d.Items, &item)
+	if d.seqs != nil {
+		d.seqs[item.ID] = item.Seq
+	}
 	return d.record(nil, &item)
 }
 
@@ -144,28 +175,41 @@ func (d *draft) setQuantity(item *Item, quantity int64) error {
 
 func (d *draft) drop(item *Item) error {
 	index := d.indexOf(item)
+	d.addCost((len(d.Items) - index) / itemsPerCopyCost)
 	d.Items = slices.Delete(d.Items, index, index+1)
 	return d.record(item, nil)
 }
 
 // dropAll is drop for many items, in one pass over the inventory.
 func (d *draft) dropAll(items []*Item) error {
-	dropped := make(map[*Item]bool, len(items))
-	for _, item := range items {
+	switch len(items) {
+	case 0:
+		return nil
+	case 1:
+		return d.drop(items[0])
+	}
+	indexes := make([]int, len(items))
+	for i, item := range items {
 		if err := d.record(item, nil); err != nil {
 			return err
 		}
-		dropped[item] = true
+		indexes[i] = d.indexOf(item)
 	}
-	d.Items = slices.DeleteFunc(d.Items, func(item *Item) bool { return dropped[item] })
+	for _, index := range indexes {
+		d.Items[index] = nil
+	}
+	d.addCost(d.scanCost())
+	d.Items = slices.DeleteFunc(d.Items, func(item *Item) bool { return item == nil })
 	return nil
 }
 
 func (d *draft) indexOf(item *Item) int {
-	index, _ := slices.BinarySearchFunc(d.Items, item.Seq, func(other *Item, seq int64) int {
-		return cmp.Compare(other.Seq, seq)
-	})
+	index, _ := d.search(item.Seq)
 	return index
+}
+
+func (d *draft) search(seq int64) (index int, held bool) {
+	return slices.BinarySearchFunc(d.Items, seq, func(item *Item, seq int64) int { return cmp.Compare(item.Seq, seq) })
 }
 
 func (d *draft) record(before, after *Item) error {
@@ -187,7 +231,8 @@ func (d *draft) record(before, after *Item) error {
 	if d.bytesLeft() < min(left, 0) {
 		return errInventoryTooLarge
 	}
-	return nil
+	d.addCost(changedItemCost + change.Item().Bytes()/bytesPerCost)
+	return d.checkCost()
 }
 
 func (d *draft) finish() *Change {

@@ -66,6 +66,7 @@ func (u *Unequip) apply(d *draft) error {
 }
 
 func (d *draft) inSlot(slot string) *Item {
+	d.addCost(d.scanCost())
 	if place := slices.IndexFunc(d.Items, func(item *Item) bool { return item.Slot == slot }); place >= 0 {
 		return d.Items[place]
 	}

@@ -69,8 +69,6 @@ func Elements(value any) []any {
 	switch typed := value.(type) {
 	case []any:
 		return typed
-	case []map[string]any: // This is how a variable that holds one object is coerced to a list.
-		return []any{typed[0]}
 	case map[string]any:
 		return []any{typed}
 	}

@@ -16,12 +16,16 @@ type ledger struct {
 	// loose are items that need a new id.
 	loose   []*Item
 	refunds map[string]int64
+	// worn has every item that is equipped, and some that no longer are.
+	worn map[*Item]bool
 }
 
 func newLedger(d *draft) *ledger {
-	l := &ledger{draft: d, items: make(map[string]*Item, len(d.Items)), refunds: map[string]int64{}}
+	l := &ledger{draft: d, items: make(map[string]*Item, len(d.Items)), refunds: map[string]int64{}, worn: map[*Item]bool{}}
+	d.addCost(sortedItemCost * len(d.Items))
 	for _, item := range d.Items {
 		l.items[item.ID] = new(*item)
+		l.noteSlot(l.items[item.ID])
 	}
 	return l
 }
@@ -29,12 +33,27 @@ func newLedger(d *draft) *ledger {
 func (l *ledger) addLoose(item Item) {
 	item.ID = ""
 	l.loose = append(l.loose, &item)
+	l.noteSlot(&item)
 }
 
 func (l *ledger) all() []*Item { return append(slices.Collect(maps.Values(l.items)), l.loose...) }
 
+func (l *ledger) noteSlot(item *Item) {
+	if item.Slot != "" {
+		l.worn[item] = true
+	}
+}
+
 func (l *ledger) wears(slot string) bool {
-	return slices.ContainsFunc(l.all(), func(item *Item) bool { return item.Slot == slot })
+	for item := range l.worn {
+		switch gone := item.ID != "" && l.items[item.ID] != item; {
+		case gone || item.Slot == "":
+			delete(l.worn, item)
+		case item.Slot == slot:
+			return true
+		}
+	}
+	return false
 }
 
 // begin marks a change as undone, and undoes all of it but its items and its pity.
@@ -128,14 +147,14 @@ func (i *Item) reverseEdits(before, after *Item) bool {
 	return true
 }
 
-// settle makes the draft hold what the ledger does.
-func (l *ledger) settle() error {
+// settle makes the draft hold what the ledger does. A step may overfill it with what later steps take out again.
+func (l *ledger) settle(unfinished bool) error {
 	d := l.draft
 	allowed := max(d.Count, d.capacity())
 	if err := cmp.Or(l.settleBalances(), l.settleItems()); err != nil {
 		return err
 	}
-	if d.Count > allowed {
+	if d.Count > allowed && !unfinished {
 		return fault.New(fault.InventoryFull, "the %s of player %q would need %d slots, and has %d",
 			d.change.Ref.Container, d.change.Ref.Player, d.Count, d.capacity())
 	}

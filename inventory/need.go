@@ -24,17 +24,21 @@ type Need struct {
 	// Keys are the names of idempotency keys and marks.
 	Keys []string
 
+	// planned is set unless every request has its Refusal already, and needs only its key.
+	planned bool
 	// granted is the quantity that all grants together could add to stacks.
 	granted int64
 	// assumed has the items, as read before, on whose prototypes the rest of the Need rests.
 	assumed []*Item
 	// replaces is set once an operation may have changed an item's prototype.
 	replaces bool
+	// anyBundle is set once the Counters have every pity count.
+	anyBundle bool
 }
 
-// Holds reports whether a state that was read for the Need is still one for which it is right.
-func (n *Need) Holds(state *State) bool {
-	if n.Provisional || state.isLarge() && !n.SpareBytes {
+// Holds reports whether a state that was read for the Need at some time is still one for which it is right.
+func (n *Need) Holds(state *State, now time.Time) bool {
+	if n.Provisional || n.planned && (state.isLarge() && !n.SpareBytes || state.HasExpiry(now) && !n.All) {
 		return false
 	}
 	return !slices.ContainsFunc(n.assumed, func(earlier *Item) bool {
@@ -43,8 +47,16 @@ func (n *Need) Holds(state *State) bool {
 	})
 }
 
-// MaxNamed is how many items a Need names before it asks for all.
-const MaxNamed = 64
+// Past these, a Need asks for all: fetching every item once is cheaper than having MongoDB search for some.
+const (
+	maxScans      = 16
+	maxIDsPerScan = 64
+)
+
+// limitScans follows the addition of an item, or of a Stock or Room of some prototypes.
+func (n *Need) limitScans(prototypeIDs []string) {
+	n.All = len(n.ItemIDs)+len(n.Stocks)+len(n.Rooms) > maxScans || len(prototypeIDs) > maxIDsPerScan
+}
 
 // Stock asks for enough stacks of some prototypes to take Quantity from in order of use. The oldest
 // are enough when they are unequipped and have no own attributes, and none of the others expires.
@@ -83,7 +95,9 @@ type Needs map[Ref]*Need
 // Add includes what a prepared request needs at some time, given the states read so far, if any.
 func (n Needs) Add(request *Request, known States, now time.Time) {
 	for _, ref := range request.Refs() {
-		if need, state := n.of(ref), known[ref]; state != nil {
+		need := n.of(ref)
+		need.planned = need.planned || request.Refusal == nil
+		if state := known[ref]; state != nil && need.planned {
 			need.All = need.All || state.HasExpiry(now)
 			need.SpareBytes = state.isLarge()
 		}
@@ -92,6 +106,9 @@ func (n Needs) Add(request *Request, known States, now time.Time) {
 		need := n.of(part.Ref)
 		if request.key.Name != "" {
 			need.Keys = append(need.Keys, request.key.Name)
+		}
+		if request.Refusal != nil {
+			continue
 		}
 		for _, operation := range part.Operations {
 			operation.need(&needer{need, n, part.Ref, request, request.Catalog, known, now})
@@ -135,9 +152,9 @@ func (n *needer) in(ref Ref) *needer {
 }
 
 func (n *needer) item(id string) {
-	// Past a few, every item is read anyway; see MaxNamed.
-	if n.All = n.All || len(n.ItemIDs) > MaxNamed; !n.All && !slices.Contains(n.ItemIDs, id) {
+	if !n.All && !slices.Contains(n.ItemIDs, id) {
 		n.ItemIDs = append(n.ItemIDs, id)
+		n.limitScans(nil)
 	}
 }
 
@@ -146,8 +163,9 @@ func (n *needer) stock(prototypeID string, quantity int64) {
 }
 
 func (n *needer) addStock(wanted Stock) {
-	if wanted.PrototypeIDs != nil && len(wanted.PrototypeIDs) == 0 {
-		return // It asks for nothing, and would be taken below for one that asks for any.
+	// One that asks for nothing would be taken below for one that asks for any.
+	if n.All || wanted.PrototypeIDs != nil && len(wanted.PrototypeIDs) == 0 {
+		return
 	}
 	for i, stock := range n.Stocks {
 		if slices.Equal(stock.PrototypeIDs, wanted.PrototypeIDs) {
@@ -156,6 +174,7 @@ func (n *needer) addStock(wanted Stock) {
 		}
 	}
 	n.Stocks = append(n.Stocks, wanted)
+	n.limitScans(wanted.PrototypeIDs)
 }
 
 func (n *needer) room(prototype *prototypes.Prototype, like Item) {
@@ -167,8 +186,9 @@ func (n *needer) room(prototype *prototypes.Prototype, like Item) {
 }
 
 func (n *needer) addRoom(room Room) {
-	if !slices.ContainsFunc(n.Rooms, room.equal) {
+	if !n.All && !slices.ContainsFunc(n.Rooms, room.equal) {
 		n.Rooms = append(n.Rooms, room)
+		n.limitScans(room.PrototypeIDs)
 	}
 }
 

@@ -46,13 +46,19 @@ func (o *OpenItem) need(n *needer) {
 	for _, mailbox := range o.reaches(nil, n.ref) {
 		needers = append(needers, n.in(mailbox))
 	}
-	item := state.find(o.ItemID)
+	var item *Item
+	if !n.anyBundle && len(n.assumed) < maxScans {
+		item = state.find(o.ItemID)
+	}
 	if item == nil || n.all.replacing() {
-		// An earlier operation may yet bring it or change it, so it could be any bundle.
+		// An earlier operation may yet bring it or change it, or there are too many to tell. It could be any bundle.
 		for _, each := range needers {
 			each.All = true
 		}
-		n.pity(n.catalog.LootTables()...)
+		if !n.anyBundle {
+			n.pity(n.catalog.LootTables()...)
+		}
+		n.anyBundle = true
 		return
 	}
 	n.assumed = append(n.assumed, item)
@@ -193,7 +199,10 @@ func (w *work) rollLoot() error {
 	if len(w.rolls) == 0 {
 		return nil
 	}
-	if err := w.reserveWorst(); err != nil || w.request.Options.DryRun {
+	if err := w.reserveWorst(); err != nil {
+		return err
+	}
+	if err := w.settleCost(); err != nil || w.request.Options.DryRun {
 		return err
 	}
 	var seed [32]byte
@@ -253,6 +262,10 @@ func (w *work) reserveWorst() error {
 		return r, nil
 	}
 	for _, owed := range w.rolls {
+		w.addCost(owed.reservingCost())
+		if err := w.checkCost(); err != nil {
+			return err
+		}
 		worst := owed.table.Worst()
 		slots := int64(worst.Slots) * owed.times
 		bytes := slots*int64((&Item{}).Bytes()+worst.AttributeBytes) + owed.to.bytesToppedUp(owed.table)

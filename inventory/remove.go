@@ -46,8 +46,8 @@ func (r *RemoveItem) apply(d *draft) error {
 	}
 	prototype := d.catalog.Resolve(*r.PrototypeID)
 	stacks := d.stacksOf(prototype)
-	if prototype.Missing && len(stacks) == 0 {
-		return ErrNoPrototype(prototype.ID)
+	if len(stacks) == 0 && d.request.Actor.Find(d.catalog, *r.PrototypeID) == nil {
+		return ErrNoPrototype(*r.PrototypeID)
 	}
 	return d.consume(inOrderOfUse(stacks), *r.Quantity, prototype.ID)
 }
@@ -98,7 +98,7 @@ func (r *RemoveItems) check() error {
 
 func (r *RemoveItems) need(n *needer) {
 	// Without ids, finding the prototypes would take a pass over the catalog.
-	if r.Where.Prototype == nil || r.Where.Prototype.IDs == nil {
+	if r.Where.Prototype == nil || r.Where.Prototype.IDs == nil || len(r.Where.Prototype.IDs) > maxIDsPerScan {
 		n.All = true
 		return
 	}
@@ -110,14 +110,20 @@ func (r *RemoveItems) need(n *needer) {
 }
 
 func (r *RemoveItems) apply(d *draft) error {
+	d.addCost(len(d.Items) * r.Where.cost())
 	var doomed []*Item
 	matches := r.Where.Matcher(d.catalog)
 	for _, item := range d.Items {
+		d.addCost(ownAttributesCost(r.Where.Attributes, item))
+		if err := d.checkCost(); err != nil {
+			return err
+		}
 		if matches(item) {
 			doomed = append(doomed, item)
 		}
 	}
 	if r.Limit != nil {
+		d.addCost(sortedItemCost * len(doomed))
 		doomed = inOrderOfUse(doomed)[:min(*r.Limit, len(doomed))]
 	}
 	return d.dropAll(doomed)

@@ -29,6 +29,12 @@ type Request struct {
 	OpenOffers map[Ref]int
 	// Apart, if set, is the refusal for anything that would take a transaction.
 	Apart error
+	// Refusal, if set, is the answer. It waits until the key has been looked up, so that a repeat is still replayed.
+	Refusal error
+	// Allowance, unless it is 0, is the cost at which deciding gives up with [ErrOverAllowance].
+	Allowance int
+	// Pay, if set, is told the cost so far now and then, and at last the memory that the outcome takes. It can refuse.
+	Pay func(cost, memory int) error
 
 	key Key
 }
@@ -116,6 +122,9 @@ func (r *Request) Refs() []Ref {
 	refs := make([]Ref, len(r.Parts))
 	for i, part := range r.Parts {
 		refs[i] = part.Ref
+	}
+	if r.Refusal != nil {
+		return refs
 	}
 	for own, operation := range Each[reaching](r) {
 		for _, ref := range operation.reaches(r, own) {

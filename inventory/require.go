@@ -27,6 +27,7 @@ func (r *Require) apply(d *draft) error {
 	if err != nil {
 		return fault.New(fault.ConditionFailed, "%v", err)
 	}
+	d.addCost(conditionsCost(r.Attributes) + ownAttributesCost(r.Attributes, item))
 	if failed := unmet(r.Attributes, d.catalog.Resolve(item.PrototypeID), item); failed != nil {
 		return fault.New(fault.ConditionFailed, "the attribute %.140q of item %q does not match", failed.Key, r.ItemID)
 	}

@@ -22,10 +22,15 @@ func (d *draft) consumeTagged(wanted map[string]int64) error {
 		tags := d.catalog.Resolve(item.PrototypeID).Tags
 		return !slices.ContainsFunc(tags, func(tag string) bool { return wanted[tag] > 0 })
 	}
-	for _, stack := range spendable(slices.DeleteFunc(slices.Clone(d.Items), untagged)) {
+	stacks := spendable(slices.DeleteFunc(slices.Clone(d.Items), untagged))
+	d.addCost(len(d.Items) + sortedItemCost*len(stacks))
+	for _, stack := range stacks {
 		prototype, left := d.catalog.Resolve(stack.PrototypeID), stack.Quantity
 		for left > 0 {
-			way := plan.findWay(prototype)
+			way := plan.findWay(prototype, &d.meter)
+			if err := d.checkCost(); err != nil {
+				return err
+			}
 			if way == nil {
 				break
 			}
@@ -64,9 +69,10 @@ type placement struct {
 }
 
 // findWay returns the end of the shortest chain of placements by which more of a prototype can count, or nil.
-func (p *tagPlan) findWay(prototype *prototypes.Prototype) *placement {
+func (p *tagPlan) findWay(prototype *prototypes.Prototype, meter *meter) *placement {
 	var ways []*placement
 	branch := func(prototype *prototypes.Prototype, from *placement) {
+		meter.addCost(sortedItemCost + len(prototype.Tags)/2)
 		for _, tag := range prototype.Tags {
 			if p.placed[tag] != nil && !slices.ContainsFunc(ways, func(way *placement) bool { return way.tag == tag }) {
 				ways = append(ways, &placement{prototype, tag, from})

@@ -20,18 +20,22 @@ func checkGoods(portions []Portion, amounts []Amount) error {
 	if len(portions)+len(amounts) > MaxGoods {
 		return errTooManyGoods
 	}
-	for i, portion := range portions {
-		if slices.ContainsFunc(portions[:i], func(earlier Portion) bool { return earlier.ItemID == portion.ItemID }) {
+	listed := map[string]bool{}
+	for _, portion := range portions {
+		if listed[portion.ItemID] {
 			return fault.Invalid("the item %.140q is listed twice", portion.ItemID)
 		}
+		listed[portion.ItemID] = true
 		if err := checkPortion(portion.ItemID, portion.Quantity); err != nil {
 			return err
 		}
 	}
-	for i, amount := range amounts {
-		if slices.ContainsFunc(amounts[:i], func(earlier Amount) bool { return earlier.Currency == amount.Currency }) {
+	clear(listed)
+	for _, amount := range amounts {
+		if listed[amount.Currency] {
 			return fault.Invalid("the currency %.140q is listed twice", amount.Currency)
 		}
+		listed[amount.Currency] = true
 		if err := amount.checkPositive(); err != nil {
 			return err
 		}

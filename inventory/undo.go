@@ -1,9 +1,9 @@
 package inventory
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"satchel/internal/fault"
@@ -16,6 +16,8 @@ type Undo struct {
 	Only    *int64     `json:"only,omitzero"`
 	Version *int64     `json:"version,omitzero"`
 	Time    *time.Time `json:"time,omitzero"`
+	// InSteps lets a restore that is too long for one change stop part of the way. See [Change.Unfinished].
+	InSteps bool `json:"inSteps,omitzero"`
 
 	// Past is what the store found to undo.
 	Past Past `json:"-"`
@@ -29,8 +31,11 @@ type Past struct {
 	Version int64
 	// Recounts has one for each pity count that the Requests touched.
 	Recounts []Recount
-	// Failure is why they could not all be found. It waits, so that a repeat is still replayed.
-	Failure error
+	// Reached is the version to which they lead back, and Unfinished says that a restore has further to go.
+	Reached    int64
+	Unfinished bool
+	// Bytes is the size of their items.
+	Bytes int
 }
 
 // ErrStalePast means that the inventory changed after an undo's Past was read.
@@ -86,21 +91,18 @@ func (u *Undo) need(n *needer) {
 
 func (u *Undo) apply(d *draft) error {
 	switch {
-	case u.Past.Failure != nil:
-		return u.Past.Failure
 	case u.Only != nil && d.Receipts[undoneMark(*u.Only)] != nil:
 		return conflict("version %d was already undone, by version %d", *u.Only, d.Receipts[undoneMark(*u.Only)].Version)
 	case u.Only == nil && d.Version != u.Past.Version:
 		return ErrStalePast
-	case len(u.Past.Requests) == 0:
+	case u.Only == nil && u.Past.Reached == u.Past.Version:
 		return fault.Invalid("nothing has changed since then")
 	}
-	oldest := u.Past.Requests[len(u.Past.Requests)-1][0].Version
-	if u.Only == nil {
-		oldest--
+	if u.Past.Unfinished {
+		d.change.Operations[len(d.change.Operations)-1] = restoreStep
 	}
-	d.about(strconv.FormatInt(oldest, 10))
-	undoing := undoing{work: d.work}
+	d.about(strconv.FormatInt(*cmp.Or(u.Only, &u.Past.Reached), 10))
+	undoing := undoing{work: d.work, unfinished: u.Past.Unfinished}
 	if u.Only == nil {
 		undoing.restored = d
 	}
@@ -128,6 +130,8 @@ type undoing struct {
 	// restored is the inventory that a restore is addressed to, or nil for a revert.
 	restored *draft
 	ledgers  []*ledger
+	// unfinished is set for a step that ends part of the way.
+	unfinished bool
 }
 
 // undo takes back one request: first what it gave, everywhere, and only then what it took.
@@ -141,6 +145,9 @@ func (u *undoing) undo(changes []*Change) error {
 		if err := ledgers[i].begin(change); err != nil {
 			return err
 		}
+	}
+	if u.restored != nil {
+		u.recallMissing(ledgers[0], changes[0])
 	}
 	for _, step := range []func(*ledger, ItemChange) error{(*ledger).takeBack, u.giveBack} {
 		for i, change := range changes {
@@ -183,6 +190,16 @@ func (u *undoing) recall(l *ledger, expired []*Item) {
 	}
 }
 
+// recallMissing enters the expired items that a change to the restored inventory left there. An earlier step of the
+// restore has dropped any that are missing, and they too are known not to have been spent.
+func (u *undoing) recallMissing(l *ledger, change *Change) {
+	for _, item := range change.Items {
+		if item.After != nil && item.After.Expired(u.now) && l.items[item.After.ID] == nil {
+			u.bringHome(l, *item.After)
+		}
+	}
+}
+
 // bringHome enters an item under its old id. What has since been stacked under that id gets a new one.
 func (u *undoing) bringHome(l *ledger, item Item) {
 	for _, other := range u.ledgers {
@@ -192,6 +209,7 @@ func (u *undoing) bringHome(l *ledger, item Item) {
 		}
 	}
 	l.items[item.ID] = &item
+	l.noteSlot(&item)
 }
 
 // giveBack returns what a change took from an item, and equips it again if its slot is empty.
@@ -222,34 +240,16 @@ func (u *undoing) giveBack(l *ledger, change ItemChange) error {
 	}
 	if current != nil && current.Slot == "" {
 		current.Slot = piece.Slot
+		l.noteSlot(current)
 	}
 	return nil
 }
 
 func (u *undoing) settle() error {
 	for _, l := range u.ledgers {
-		if err := l.settle(); err != nil {
+		if err := l.settle(u.unfinished); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// restoreStep takes the place of "restore" among the operations of a restore that has further to go.
-const restoreStep = "restoreStep"
-
-// Unfinished reports whether the change is a step of a restore that has further to go.
-func (c *Change) Unfinished() bool {
-	_, isStep := c.SteppedBackTo()
-	return isStep
-}
-
-// SteppedBackTo returns the version to which a step of a restore took the inventory, if the change is one.
-func (c *Change) SteppedBackTo() (version int64, isStep bool) {
-	if len(c.Operations) != 1 {
-		return 0, false
-	}
-	subject, isStep := strings.CutPrefix(c.Operations[0], restoreStep+" ")
-	version, err := strconv.ParseInt(subject, 10, 64)
-	return version, isStep && err == nil && version < c.Version
 }

@@ -18,6 +18,8 @@ type Worst struct {
 	// Slots is the most new slots needed, ignoring existing stacks.
 	Slots int
 	Drops int
+	// Draws counts the entries drawn, through nested tables.
+	Draws int
 	// AttributeBytes is the largest attr.Size of a drop's attributes plus its prototype id's length.
 	AttributeBytes int
 	// Currencies holds the most of each currency.
@@ -26,7 +28,7 @@ type Worst struct {
 
 // Worst returns the bounds of one Roll.
 func (l *Loot) Worst() Worst {
-	return Worst{int(l.worst.slots), int(l.worst.drops), int(l.worst.dropBytes), l.worst.currencies}
+	return Worst{int(l.worst.slots), int(l.worst.drops), int(l.worst.draws), int(l.worst.dropBytes), l.worst.currencies}
 }
 
 type worstCase struct {

@@ -30,6 +30,9 @@ func (r *resolver) changeAll(ctx context.Context, options graph.WriteOptions, pa
 		Reason: orZero(options.Reason), DryRun: orZero(options.DryRun),
 	}}
 	request.Arrived = graphql.GetOperationContext(ctx).Stats.OperationStart
+	if request.Options.Permanent && isPlayer(ctx) {
+		return nil, fault.New(fault.Forbidden, "a player's token may not set permanent; a player's keys are kept for 30 days")
+	}
 	if err := authorizeOperations(ctx, request); err != nil {
 		return nil, err
 	}
@@ -91,8 +94,8 @@ func (r mutationResolver) RevertChange(ctx context.Context, playerID, container 
 	return r.change(ctx, playerID, container, options, &inventory.Undo{Only: &version})
 }
 
-func (r mutationResolver) Restore(ctx context.Context, playerID, container string, version *int64, at *time.Time, options *graph.WriteOptions) (*model.Receipt, error) {
-	return r.change(ctx, playerID, container, options, &inventory.Undo{Version: version, Time: at})
+func (r mutationResolver) Restore(ctx context.Context, playerID, container string, version *int64, at *time.Time, inSteps bool, options *graph.WriteOptions) (*model.Receipt, error) {
+	return r.change(ctx, playerID, container, options, &inventory.Undo{Version: version, Time: at, InSteps: inSteps})
 }
 
 func (r receiptResolver) Inventory(ctx context.Context, receipt *model.Receipt) (*model.Inventory, error) {

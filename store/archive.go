@@ -11,6 +11,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"golang.org/x/sync/errgroup"
 
+	"satchel/internal/fault"
 	"satchel/inventory"
 )
 
@@ -53,7 +54,8 @@ var entriesShape = newShape(doc(fieldEntries, 1, fieldArchived, 1))
 
 // archive copies the records' entries, and their keyed receipts, out of their documents.
 // The next update trims them, so a crash in between loses nothing.
-func (s *Store) archive(records []*record) error {
+func (s *Store) archive(records []*record) (err error) {
+	defer fault.Catch(&err)
 	records = slices.DeleteFunc(slices.Clone(records), func(r *record) bool { return r.entryBytes <= maxEntryBytes })
 	lookups := make([]lookup, len(records))
 	for i, r := range records {
@@ -123,8 +125,9 @@ func (s *Store) upsertAll(into *mongo.Collection, models []mongo.WriteModel) err
 	if models == nil {
 		return nil
 	}
-	return s.causally(s.lifetime, s.timeout, func(ctx context.Context) error {
-		_, err := into.BulkWrite(ctx, models, options.BulkWrite().SetOrdered(false))
+	return s.causally(s.lifetime, s.timeout, func(ctx context.Context) (err error) {
+		defer fault.Catch(&err)
+		_, err = into.BulkWrite(ctx, models, options.BulkWrite().SetOrdered(false))
 		if err != nil && ignoreDuplicates(err) == nil {
 			_, err = into.BulkWrite(ctx, models, options.BulkWrite().SetOrdered(false))
 		}
@@ -143,7 +146,7 @@ func (s *Store) archivedEntry(ctx context.Context, ref inventory.Ref, version in
 	return field(field(chunks[0], chunkEntries).Data, "0").Data, nil
 }
 
-var receiptShape = newShape(doc(receiptEntry, 1))
+var receiptShape = newShape(doc(receiptEntry, withArguments(orSize("$"+receiptEntry))))
 
 // readReceipts looks for the keys that were not in their inventories' documents.
 func (s *Store) readReceipts(records []*record) error {
@@ -153,9 +156,13 @@ func (s *Store) readReceipts(records []*record) error {
 		if r.archived == r.before.ErasedAt {
 			continue
 		}
+		var arguments string
+		if r.need.Keys != nil {
+			arguments = string(mustMarshal(doc(argMostBytes, r.limits.receipt)))
+		}
 		for _, key := range slices.Compact(slices.Sorted(slices.Values(r.need.Keys))) {
 			if r.before.Receipts[key] == nil {
-				lookups, askers = append(lookups, lookup{id: receiptID(r.ref, key)}), append(askers, r)
+				lookups, askers = append(lookups, lookup{receiptID(r.ref, key), arguments}), append(askers, r)
 			}
 		}
 	}
@@ -163,10 +170,21 @@ func (s *Store) readReceipts(records []*record) error {
 		return nil
 	}
 	receipts, err := s.fetch(s.lifetime, s.idempotency, receiptShape, lookups)
+	if err != nil {
+		return err
+	}
 	for i, receipt := range receipts {
-		if receipt != nil && err == nil {
-			err = askers[i].knowReceipt(field(receipt, receiptEntry).Data)
+		r, entry := askers[i], field(receipt, receiptEntry)
+		switch {
+		case receipt == nil:
+		case entry.IsNumber():
+			r.leftOut, r.receiptLeftOut = r.leftOut+int(integer(entry)), true
+		default:
+			r.fetchedBytes += len(receipt)
+			if err := r.knowReceipt(entry.Data); err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	return nil
 }

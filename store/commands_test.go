@@ -46,6 +46,8 @@ func TestChangingOneItemOfManyMovesLittle(t *testing.T) {
 		items[i] = &inventory.Item{PrototypeID: []string{"sword", "potion"}[i%2], Quantity: 1}
 	}
 	w.seed(s, veteran, items)
+	// The first change takes one more read, which finds that the inventory is large.
+	w.apply(s, on(veteran, grant("sword", 1)))
 	for name, operations := range map[string][]inventory.Operation{
 		"edit":                {&inventory.UpdateItem{ItemID: itemID(veteran, 5001), Set: attr.Map{"health": int64(38)}}},
 		"remove by id":        {&inventory.RemoveItem{ItemID: new(itemID(veteran, 7001))}},

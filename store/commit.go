@@ -1,14 +1,11 @@
 package store
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"time"
 
+	"satchel/internal/budget"
 	"satchel/internal/fault"
 	"satchel/inventory"
 )
@@ -19,42 +16,68 @@ func (s *Store) Apply(ctx context.Context, request *inventory.Request) (inventor
 	if err := request.Prepare(); err != nil {
 		return inventory.Outcome{}, err
 	}
-	arrived := cmp.Or(request.Arrived, time.Now())
-	for attempt := 1; ; attempt++ {
-		if err := s.gather(ctx, request); err != nil {
-			return inventory.Outcome{}, unavailableIfPassing(err)
-		}
-		outcome, err := s.submit(ctx, request, arrived)
-		if attempt == maxRestoreAttempts || !errors.Is(err, inventory.ErrStalePast) {
-			return outcome, err
-		}
+	j := newJob(ctx, request)
+	if j.arrived.IsZero() {
+		j.arrived = time.Now()
 	}
+	if err := j.admit(); err != nil {
+		return inventory.Outcome{}, err
+	}
+	if err := s.gather(ctx, j); err != nil {
+		return inventory.Outcome{}, err
+	}
+	if len(j.refs) > inventory.MaxInventories {
+		return inventory.Outcome{}, inventory.ErrTooManyInventories
+	}
+	request.Pay = j.pay
+	j.chooseLane()
+	return s.submit(ctx, j)
 }
 
-const maxRestoreAttempts = 5
-
-// gather reads what decides which inventories a request touches.
-func (s *Store) gather(ctx context.Context, request *inventory.Request) (err error) {
+// gather reads what decides which inventories a job touches. A refusal goes into the request, and waits its turn.
+func (s *Store) gather(ctx context.Context, j *job) (err error) {
+	request := j.request
 	if !s.replicated {
 		request.Apart = errNeedsReplicaSet("a trade, or changing several inventories at once,")
 	}
 	for own, undo := range inventory.Each[*inventory.Undo](request) {
-		if undo.Past, err = s.past(ctx, own, undo); err != nil {
-			return err
+		if err = s.readPast(ctx, own, undo); err != nil {
+			break
 		}
 	}
-	if ids := request.TradeIDs(); ids != nil {
+	if ids := request.TradeIDs(); ids != nil && err == nil {
 		request.Trades, err = s.TradesByID(ctx, ids)
 	}
-	return err
+	err = unavailableIfPassing(err)
+	if code := fault.CodeOf(err); code == fault.Unavailable || code == fault.Internal {
+		return err
+	}
+	request.Refusal = err
+	j.refs = request.Refs()
+	return nil
 }
 
-func (s *Store) submit(ctx context.Context, request *inventory.Request, arrived time.Time) (inventory.Outcome, error) {
-	defer startSpan(ctx, "update", s.inventories.Name())()
-	j := &job{request: request, refs: request.Refs(), arrived: arrived, done: make(chan answer, 1), trace: traceOf(ctx)}
-	if len(j.refs) > inventory.MaxInventories {
-		return inventory.Outcome{}, inventory.ErrTooManyInventories
+// refreshPast reads an undo's past again after a player has got in first. The group now holds the inventory, so that
+// this cannot go on for ever. It returns errMissed if the undo has come to touch other inventories.
+func (s *Store) refreshPast(g *group) error {
+	j := g.jobs[0]
+	if j.stalePasts == 0 {
+		return nil
 	}
+	ctx, cancel := s.WithDeadline(budget.With(s.lifetime, j.account))
+	defer cancel()
+	if err := s.gather(ctx, j); err != nil {
+		return err
+	}
+	unneeded := func(r *record) bool { return !slices.Contains(j.refs, r.ref) }
+	if len(j.refs) != len(g.records) || slices.ContainsFunc(g.records, unneeded) {
+		return errMissed
+	}
+	return nil
+}
+
+func (s *Store) submit(ctx context.Context, j *job) (inventory.Outcome, error) {
+	defer startSpan(ctx, "update", s.inventories.Name())()
 	if !s.queue.add(j) {
 		return inventory.Outcome{}, fault.New(fault.Unavailable, "too many changes are waiting; retry shortly")
 	}
@@ -71,55 +94,48 @@ func (s *Store) submit(ctx context.Context, request *inventory.Request, arrived 
 	return inventory.Outcome{}, errUnavailable
 }
 
-// Preview returns the refusal that each request would get now, or nil. All must touch only one, the same, inventory.
-func (s *Store) Preview(ctx context.Context, requests []*inventory.Request) ([]error, error) {
-	jobs := make([]*job, len(requests))
-	for i, request := range requests {
-		request.Options.DryRun = true
-		if err := request.Prepare(); err != nil {
-			return nil, err
-		}
-		jobs[i] = &job{request: request, refs: request.Refs()}
-	}
-	groups := groupJobs(jobs)
-	if err := s.readGroups(ctx, s.fetch, groups); err != nil {
-		return nil, unavailableIfPassing(err)
-	}
-	var refusals []error
-	for _, g := range groups {
-		g.plan()
-		for _, planned := range g.answers {
-			refusals = append(refusals, planned.err)
-		}
-	}
-	return refusals, nil
-}
-
 func errNeedsReplicaSet(what string) error {
 	return fault.Invalid("%s needs a MongoDB replica set, and this database is a standalone server", what)
 }
 
 func (s *Store) commitLoop() {
-	for groups := s.queue.take(); groups != nil; groups = s.queue.take() {
-		jobs := 0
-		for _, g := range groups {
-			jobs += len(g.jobs)
+	for batch, slow := s.queue.take(); len(batch)+len(slow) > 0; batch, slow = s.queue.take() {
+		for _, g := range slow {
+			s.running.Go(func() { s.commitSlow(g) })
 		}
-		s.batched("write", jobs)
-		s.commitBatch(groups)
+		if len(batch) > 0 {
+			s.commitBatch(batch)
+		}
 	}
 }
 
+// commitSlow gives a group its turn in a slower lane.
+func (s *Store) commitSlow(g *group) {
+	if task := g.jobs[0].task; task != nil {
+		g.answerAll(fault.Safely(task))
+		s.queue.release(g)
+		return
+	}
+	s.commitBatch([]*group{g})
+}
+
 // commitBatch reads, plans and writes. Groups that need a slower way leave the batch and hold up no one.
-// Every path ends by releasing each group once.
+// Every path ends by releasing each group once. So a panic is caught within the step that meets it, which knows
+// whether anything may have been written, and becomes that step's error.
 func (s *Store) commitBatch(groups []*group) {
+	s.batched("write", countJobs(groups))
+	setLimits(groups)
 	contended, groups := partition(groups, (*group).contended)
 	for _, g := range contended {
 		s.running.Go(func() { s.commitContended(g) })
 	}
 	if err := s.readGroups(s.lifetime, s.fetch, groups); err != nil {
-		s.abort(err, groups...)
+		s.conclude(err, groups...)
 		return
+	}
+	limited, groups := partition(groups, (*group).limited)
+	for _, g := range limited {
+		s.conclude(errLimited, g)
 	}
 	overfull, groups := partition(groups, (*group).overfull)
 	if overfull != nil {
@@ -137,7 +153,7 @@ func (s *Store) commitBatch(groups []*group) {
 func (s *Store) planAndWrite(groups []*group) {
 	var single, linked []*group
 	for _, g := range groups {
-		if err := planSafely(g); err != nil {
+		if err := g.plan(); err != nil {
 			s.abort(err, g)
 			continue
 		}
@@ -159,17 +175,6 @@ func (s *Store) planAndWrite(groups []*group) {
 	case single != nil:
 		s.writeSingles(single)
 	}
-}
-
-// planSafely keeps a bug that one request meets from ending the process.
-func planSafely(g *group) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("planning a change: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	g.plan()
-	return nil
 }
 
 // finish answers groups whose changes have committed.
@@ -199,7 +204,7 @@ func (s *Store) abort(err error, groups ...*group) {
 	for _, g := range groups {
 		s.sweepIfErased(g.records...)
 		if passing(err) || !several {
-			g.fail(unavailableIfPassing(err))
+			g.answerAll(unavailableIfPassing(err))
 		}
 		for _, j := range g.jobs {
 			j.alone = true

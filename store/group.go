@@ -1,11 +1,13 @@
 package store
 
 import (
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"satchel/internal/fault"
 	"satchel/inventory"
@@ -24,6 +26,9 @@ type group struct {
 	// now is the time for which the records were read, and that of the changes.
 	now    time.Time
 	trades []*inventory.Trade
+	// lane is where the group has a place, and player is the one whose request took it, if any.
+	lane   lane
+	player string
 }
 
 // record follows one inventory through one attempt to change it.
@@ -31,6 +36,7 @@ type record struct {
 	ref    inventory.Ref
 	origin inventory.Origin
 	need   *inventory.Need
+	limits limits
 
 	// What was read.
 	stored, vacant bool
@@ -40,6 +46,9 @@ type record struct {
 	archived       int64
 	entryBytes     int
 	fetchedBytes   int
+	// leftOut is the bytes that were past the limits, and receiptLeftOut says that an archived receipt is among them.
+	leftOut        int
+	receiptLeftOut bool
 
 	// copied is what has been archived since the read, and can leave the document.
 	copied copied
@@ -50,6 +59,8 @@ type record struct {
 	entries []bson.Raw
 	// nextFence is nil unless a request with a key is refused.
 	nextFence fence
+	// model is the update, or nil if there is nothing to write.
+	model *mongo.UpdateOneModel
 }
 
 func groupJobs(jobs []*job) []*group {
@@ -96,18 +107,23 @@ func (g *group) states() inventory.States {
 	return states
 }
 
-// plan decides the jobs in order, each on the state that the ones before it leave.
-func (g *group) plan() {
+// plan decides the jobs in order, each on the state that the ones before it leave, and builds the updates.
+func (g *group) plan() (err error) {
+	defer fault.Catch(&err)
 	for _, r := range g.records {
 		r.commit, r.changes, r.entries, r.nextFence = rand.Int64()|1, nil, nil, nil //nolint:gosec // distinct is enough
 	}
 	g.answers, g.trades = g.answers[:0], nil
-	states, merged := g.states(), 0
+	states, merged, cost := g.states(), 0, 0
 	for _, j := range g.jobs {
-		if merged > maxMergedBytes || !g.mayFollow(j.request) {
+		if merged > maxMergedBytes || cost > maxMergedCosts*sharedCosts[g.lane] || !g.mayFollow(j.request) {
 			break
 		}
 		outcome, err := g.decide(j, states)
+		if errors.Is(err, errPutOff) {
+			break
+		}
+		cost += j.bill.planning
 		g.answers = append(g.answers, answer{outcome, err})
 		if err != nil || outcome.Replayed || j.request.Options.DryRun {
 			continue
@@ -118,8 +134,38 @@ func (g *group) plan() {
 		g.trades = append(g.trades, outcome.Trades...)
 	}
 	for _, r := range g.records {
-		r.after = states[r.ref]
+		r.after, r.model = states[r.ref], nil
+		if r.dirty() {
+			r.model = r.update()
+		}
 	}
+	return nil
+}
+
+// errPutOff says that a job has not been decided, and goes back to the queue.
+var errPutOff = errors.New("the job is put off")
+
+// maxStalePasts bounds the attempts of an undo whose inventory other servers keep changing.
+const maxStalePasts = 8
+
+// apply decides a job within what the group allows it, and charges for that.
+func (g *group) apply(j *job, states inventory.States) (inventory.Outcome, error) {
+	j.request.Allowance, j.bill.reading = g.allowance(), g.readCost(j)
+	outcome, err := states.Apply(j.request, g.now)
+	switch {
+	case errors.Is(err, inventory.ErrOverAllowance):
+		j.slowDown()
+		return outcome, errPutOff
+	case errors.Is(err, inventory.ErrStalePast) && j.stalePasts < maxStalePasts:
+		j.stalePasts++
+		j.misses++
+		j.slowDown()
+		return outcome, errPutOff
+	case outcome.Replayed:
+		_ = j.pay(0, 0) // The read counts, and a replay is answered whatever it cost.
+	}
+	j.holdUnasked(outcome)
+	return outcome, err
 }
 
 func (g *group) decide(j *job, states inventory.States) (inventory.Outcome, error) {
@@ -133,8 +179,8 @@ func (g *group) decide(j *job, states inventory.States) (inventory.Outcome, erro
 	if keyed && own.newestFence().stops(attempt) {
 		return inventory.Outcome{}, errOvertaken
 	}
-	outcome, err := states.Apply(j.request, g.now)
-	if !keyed || err == nil {
+	outcome, err := g.apply(j, states)
+	if !keyed || err == nil || errors.Is(err, errPutOff) {
 		return outcome, err
 	}
 	fenced := j.request.Parts[:1]
@@ -192,7 +238,7 @@ func (g *group) deliver() {
 	g.jobs, g.answers = g.jobs[len(g.answers):], nil
 }
 
-func (g *group) fail(err error) {
+func (g *group) answerAll(err error) {
 	for _, j := range g.jobs {
 		j.done <- answer{err: err}
 	}
@@ -204,6 +250,13 @@ func (g *group) miss() {
 	for _, j := range g.jobs {
 		j.misses++
 	}
+}
+
+func countJobs(groups []*group) (jobs int) {
+	for _, g := range groups {
+		jobs += len(g.jobs)
+	}
+	return jobs
 }
 
 func recordsOf(groups []*group) []*record {

@@ -1,18 +1,11 @@
 package store
 
 import (
-	"slices"
 	"sync"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
 	"satchel/inventory"
-)
-
-// Past these, fetching every item once is cheaper than having MongoDB search for some.
-const (
-	maxScans      = 16
-	maxIDsPerScan = 64
 )
 
 // sections are the optional parts of the projection that reads what the planner needs.
@@ -28,6 +21,10 @@ const (
 	outKeys     = "keys"
 	outCounters = "counters"
 	outSpare    = "spare"
+
+	// The arguments for a record's limits, which are absent or 0 where it has none.
+	argMostBytes = "most"
+	argLargest   = "largest"
 )
 
 var stateShapes sync.Map
@@ -57,15 +54,29 @@ func (s sections) projection() bson.D {
 	if s.keys {
 		projection = append(projection, including(fieldFence)...)
 	}
-	add(s.named, outNamed, placed(filter(mapEach("$$a."+outNamed, "key", positionOf(items, "$$key")), op("$gte", "$$this", 0))))
-	add(s.stacks, outStacks, placed(wantedPositions()))
-	add(s.equipped, outEquipped, placed(mapEach(filter(items, "$$this."+itemSlot), "worn", op("$indexOfArray", items+"."+itemSeq, "$$worn."+itemSeq))))
-	add(s.all, outAll, items)
+	add(s.named, outNamed, limited(placed(filter(mapEach("$$a."+outNamed, "key", positionOf(items, "$$key")), op("$gte", "$$this", 0)))))
+	add(s.stacks, outStacks, limited(placed(wantedPositions())))
+	add(s.equipped, outEquipped, limited(placed(mapEach(filter(items, "$$this."+itemSlot), "worn", op("$indexOfArray", items+"."+itemSeq, "$$worn."+itemSeq)))))
+	add(s.all, outAll, limited(items))
 	add(s.spare, outSpare, spareBytes())
-	add(s.keys, outKeys, filter("$"+fieldEntries, op("$or", op("$in", "$$this."+entryKey, "$$a."+outKeys),
-		op("$and", "$$this."+entryMarks, doc("$size", op("$setIntersection", op("$ifNull", "$$this."+entryMarks, bson.A{}), "$$a."+outKeys))))))
+	add(s.keys, outKeys, limited(filter("$"+fieldEntries, op("$or", op("$in", "$$this."+entryKey, "$$a."+outKeys),
+		op("$and", "$$this."+entryMarks, doc("$size", op("$setIntersection", op("$ifNull", "$$this."+entryMarks, bson.A{}), "$$a."+outKeys)))))))
 	add(s.counters, outCounters, filter(doc("$objectToArray", "$"+fieldCounters), op("$in", "$$this.k", "$$a."+outCounters)))
 	return projection
+}
+
+// limited is a section within the record's limits: nothing if the inventory is too large to search, and otherwise
+// the section or its size.
+func limited(section any) bson.D {
+	const largest = "$$a." + argLargest
+	return op("$cond", op("$and", largest, op("$gt", "$"+fieldItemBytes, largest)), "$$REMOVE", orSize(section))
+}
+
+// orSize is a value, or its size if that is more than the argument argMostBytes.
+func orSize(value any) bson.D {
+	const most = "$$a." + argMostBytes
+	size := doc("$bsonSize", doc("v", "$$found"))
+	return let("found", value, op("$cond", op("$and", most, op("$gt", size, most)), size, "$$found"))
 }
 
 // spareBytes is the sum of [inventory.Item.SpareBytes].
@@ -77,13 +88,6 @@ func spareBytes() bson.D {
 		without(itemExpiry, inventory.ExpiryBytes))
 }
 
-// needsAll reports whether every item is to be fetched.
-func needsAll(need *inventory.Need) bool {
-	return need.All || len(need.ItemIDs)+len(need.Stocks)+len(need.Rooms) > maxScans ||
-		slices.ContainsFunc(need.Stocks, func(s inventory.Stock) bool { return len(s.PrototypeIDs) > maxIDsPerScan }) ||
-		slices.ContainsFunc(need.Rooms, func(r inventory.Room) bool { return len(r.PrototypeIDs) > maxIDsPerScan })
-}
-
 // arguments describes the record's need to the projection, and notes the sections that it uses.
 func (r *record) arguments(used *sections) bson.D {
 	need, arguments := r.need, doc()
@@ -92,6 +96,9 @@ func (r *record) arguments(used *sections) bson.D {
 			*section, arguments = true, append(arguments, bson.E{Key: name, Value: value})
 		}
 	}
+	if r.limits.section > 0 {
+		arguments = doc(argMostBytes, r.limits.section, argLargest, r.largestSearched())
+	}
 	counters := make([]string, len(need.Counters))
 	for i, name := range need.Counters {
 		counters[i] = fieldName(name)
@@ -99,7 +106,7 @@ func (r *record) arguments(used *sections) bson.D {
 	add(need.Keys != nil, &used.keys, outKeys, need.Keys)
 	add(need.Counters != nil, &used.counters, outCounters, counters)
 	add(need.SpareBytes, &used.spare, outSpare, true)
-	if needsAll(need) {
+	if need.All {
 		add(true, &used.all, outAll, true)
 		return arguments
 	}

@@ -3,8 +3,6 @@ package store
 import (
 	"slices"
 	"sync"
-	"sync/atomic"
-	"time"
 
 	"satchel/inventory"
 )
@@ -15,40 +13,31 @@ const (
 	maxJobsPerBatch = 256
 	// maxWaitingJobs bounds memory when MongoDB cannot keep up.
 	maxWaitingJobs = 10_000
+	// maxKnownLarge bounds the inventories that are remembered as large.
+	maxKnownLarge = 10_000
 )
 
-// job is one request on its way through the committer.
-type job struct {
-	request *inventory.Request
-	refs    []inventory.Ref
-	arrived time.Time
-	done    chan answer
-	trace   *Trace
-	// abandoned is set once the caller has stopped waiting.
-	abandoned atomic.Bool
-	// misses counts the times that another server changed an inventory first.
-	misses int
-	// alone keeps the job out of batches, after one failed for a reason that may be its own.
-	alone bool
-}
-
-type answer struct {
-	outcome inventory.Outcome
-	err     error
-}
-
-// queue hands out waiting jobs so that an inventory is in at most one batch,
+// queue hands out waiting jobs so that an inventory is in at most one group,
 // and its jobs keep their order.
 type queue struct {
 	mu      sync.Mutex
 	changed sync.Cond
 	waiting []*job
-	busy    map[inventory.Ref]bool
-	closed  bool
+	// busy has, for each inventory that is held, the number of the batch that took it, or inSlowerLane.
+	busy    map[inventory.Ref]int
+	batches int
+	// running counts each slower lane's groups, and slowPlayers are those whose requests lead one.
+	running     [len(places)]int
+	slowPlayers map[string]bool
+	// large spares the batches a read that would only find an inventory too large for them. No answer rests on it.
+	large  map[inventory.Ref]bool
+	closed bool
 }
 
+const inSlowerLane = -1
+
 func newQueue() *queue {
-	q := &queue{busy: map[inventory.Ref]bool{}}
+	q := &queue{busy: map[inventory.Ref]int{}, slowPlayers: map[string]bool{}, large: map[inventory.Ref]bool{}}
 	q.changed.L = &q.mu
 	return q
 }
@@ -60,58 +49,111 @@ func (q *queue) add(j *job) bool {
 	if q.closed || len(q.waiting) >= maxWaitingJobs {
 		return false
 	}
+	if slices.ContainsFunc(j.refs, func(ref inventory.Ref) bool { return q.large[ref] }) {
+		j.lane = max(j.lane, slowLane)
+		j.measured = len(j.refs) == 1
+	}
 	q.waiting = append(q.waiting, j)
-	if !q.busy[j.refs[0]] {
+	if q.busy[j.refs[0]] == 0 {
 		q.changed.Signal()
 	}
 	return true
 }
 
-// take waits for jobs that can run, and holds their inventories until release. It returns nil after close.
-func (q *queue) take() []*group {
+// take waits for jobs that can run, and holds their inventories until release. It returns one batch, and the
+// groups that have got a place in a slower lane. Both are nil after close.
+func (q *queue) take() (batch, slow []*group) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for !q.closed {
-		if jobs := q.runnable(); jobs != nil {
-			for _, j := range jobs {
-				for _, ref := range j.refs {
-					q.busy[ref] = true
-				}
-			}
+		q.batches++
+		taking := taking{queue: q, passed: map[inventory.Ref]bool{}}
+		q.waiting = slices.DeleteFunc(q.waiting, taking.take)
+		if taking.batch != nil || taking.slow != nil {
 			if len(q.waiting) > 0 {
 				q.changed.Signal()
 			}
-			return groupJobs(jobs)
+			return groupJobs(taking.batch), taking.slow
 		}
 		q.changed.Wait()
 	}
-	return nil
+	return nil, nil
 }
 
-func (q *queue) runnable() (jobs []*job) {
-	passed := map[inventory.Ref]bool{}
-	blocked := func(ref inventory.Ref) bool { return q.busy[ref] || passed[ref] }
-	full := false
-	q.waiting = slices.DeleteFunc(q.waiting, func(j *job) bool {
-		switch {
-		case j.abandoned.Load():
-			return true
-		case full:
-			return false
-		case j.alone && jobs != nil || slices.ContainsFunc(j.refs, blocked):
-			for _, ref := range j.refs {
-				passed[ref] = true
-			}
-			return false
-		}
-		jobs = append(jobs, j)
-		full = j.alone || len(jobs) == maxJobsPerBatch
+// taking is one pass over the waiting jobs.
+type taking struct {
+	*queue
+	batch []*job
+	full  bool
+	slow  []*group
+	// passed are the inventories for which an earlier job goes on waiting.
+	passed map[inventory.Ref]bool
+}
+
+// take reports whether the job leaves the queue.
+func (t *taking) take(j *job) bool {
+	switch {
+	case j.abandoned.Load():
 		return true
-	})
-	return jobs
+	case t.full:
+		return false
+	case t.follow(j) || j.lane == quickLane && t.joinBatch(j) || j.lane != quickLane && t.lead(j):
+		return true
+	}
+	for _, ref := range j.refs {
+		// A player who waits must not keep the recipient of a gift or an offer waiting too.
+		if j.player() == "" || ref.Player == j.refs[0].Player {
+			t.passed[ref] = true
+		}
+	}
+	return false
 }
 
-// release frees the groups' inventories. Their unanswered jobs go back to the front.
+func (t *taking) joinBatch(j *job) bool {
+	blocked := func(ref inventory.Ref) bool { return t.passed[ref] || t.busy[ref] != 0 && t.busy[ref] != t.batches }
+	if j.alone && t.batch != nil || slices.ContainsFunc(j.refs, blocked) {
+		return false
+	}
+	for _, ref := range j.refs {
+		t.busy[ref] = t.batches
+	}
+	t.batch = append(t.batch, j)
+	t.full = j.alone || len(t.batch) == maxJobsPerBatch
+	return true
+}
+
+// lead starts a group in the job's lane.
+func (t *taking) lead(j *job) bool {
+	blocked := func(ref inventory.Ref) bool { return t.passed[ref] || t.busy[ref] != 0 }
+	if t.running[j.lane] == places[j.lane] || t.slowPlayers[j.player()] || slices.ContainsFunc(j.refs, blocked) {
+		return false
+	}
+	g := groupJobs([]*job{j})[0]
+	g.lane, g.player = j.lane, j.player()
+	for _, ref := range j.refs {
+		t.busy[ref] = inSlowerLane
+	}
+	t.running[g.lane]++
+	if g.player != "" {
+		t.slowPlayers[g.player] = true
+	}
+	t.slow = append(t.slow, g)
+	return true
+}
+
+// follow adds a job to a group that this pass has started on the same one inventory, to share its update.
+func (t *taking) follow(j *job) bool {
+	for _, g := range t.slow {
+		if len(j.refs) == 1 && slices.Equal(j.refs, g.jobs[0].refs) && !t.passed[j.refs[0]] &&
+			!j.alone && !g.jobs[0].alone && j.lane <= g.lane && len(g.jobs) < maxJobsPerBatch {
+			g.jobs = append(g.jobs, j)
+			return true
+		}
+	}
+	return false
+}
+
+// release frees the groups' inventories and places. Their unanswered jobs go back to the front.
 func (q *queue) release(groups ...*group) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -119,10 +161,30 @@ func (q *queue) release(groups ...*group) {
 		for _, record := range g.records {
 			delete(q.busy, record.ref)
 		}
+		if g.lane != quickLane {
+			q.running[g.lane]--
+			delete(q.slowPlayers, g.player)
+			q.noteSizes(g.records)
+		}
 		q.waiting = slices.Insert(q.waiting, 0, g.jobs...)
 	}
 	if len(q.waiting) > 0 {
 		q.changed.Signal()
+	}
+}
+
+func (q *queue) noteSizes(records []*record) {
+	if len(q.large) >= maxKnownLarge {
+		clear(q.large)
+	}
+	for _, r := range records {
+		switch {
+		case r.before == nil:
+		case r.before.Bytes > maxQuickBytes:
+			q.large[r.ref] = true
+		default:
+			delete(q.large, r.ref)
+		}
 	}
 }
 

@@ -10,14 +10,21 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 
+	"satchel/internal/fault"
 	"satchel/inventory"
 )
 
 // fetcher is [Store.fetch], or [fetchInSession] inside a transaction.
 type fetcher func(context.Context, *mongo.Collection, *shape, []lookup) ([]bson.Raw, error)
 
-// readGroups gives each record the state that its jobs need.
-func (s *Store) readGroups(ctx context.Context, fetch fetcher, groups []*group) error {
+// readGroups gives each record the state that its jobs need, unless its group turns out to be limited.
+func (s *Store) readGroups(ctx context.Context, fetch fetcher, groups []*group) (err error) {
+	defer fault.Catch(&err)
+	for _, g := range groups {
+		if err := s.refreshPast(g); err != nil {
+			return err
+		}
+	}
 	// Trades come first: one that is seen closed by this very request must be seen with its key.
 	if err := s.refreshTrades(groups); err != nil {
 		return err
@@ -36,9 +43,16 @@ func (s *Store) readGroups(ctx context.Context, fetch fetcher, groups []*group) 
 			return err
 		}
 	}
+	groups = slices.DeleteFunc(slices.Clone(groups), (*group).limited)
 	records := recordsOf(groups)
-	// Only now: a key on its way out of the document would be missed in both places by an earlier look.
-	return cmp.Or(s.readReceipts(records), s.readPlayers(records), s.countOffers(groups))
+	// Keys are copied to idempotency before they are trimmed from the document, so this order cannot miss one.
+	if err := s.readReceipts(records); err != nil {
+		return err
+	}
+	if err := s.readPlayers(records); err != nil {
+		return err
+	}
+	return s.countOffers(groups)
 }
 
 func (g *group) stateNeeds() {
@@ -56,9 +70,7 @@ func (g *group) stateNeeds() {
 
 // informed reports whether what was read is enough. Only bundles, expiry and a very large inventory take a second read.
 func (g *group) informed() bool {
-	return !slices.ContainsFunc(g.records, func(r *record) bool {
-		return !r.need.Holds(r.before) || r.before.HasExpiry(g.now) && !needsAll(r.need)
-	})
+	return g.limited() || !slices.ContainsFunc(g.records, func(r *record) bool { return !r.need.Holds(r.before, g.now) })
 }
 
 func (s *Store) readStates(ctx context.Context, fetch fetcher, records []*record) error {
@@ -94,7 +106,10 @@ func (s *Store) State(ctx context.Context, ref inventory.Ref) (*inventory.State,
 
 func (r *record) decode(stored bson.Raw) error {
 	state := &inventory.State{}
-	*r = record{ref: r.ref, origin: r.origin, need: r.need, before: state, stored: stored != nil, positions: map[int64]int{}, fetchedBytes: len(stored)}
+	*r = record{
+		ref: r.ref, origin: r.origin, need: r.need, limits: r.limits,
+		before: state, stored: stored != nil, positions: map[int64]int{}, fetchedBytes: len(stored),
+	}
 	for key, value := range elements(stored) {
 		switch string(key) {
 		case fieldVersion:
@@ -131,6 +146,9 @@ func (r *record) decode(stored bson.Raw) error {
 			}
 		}
 	}
+	if r.limits.section > 0 && r.entryBytes > r.limits.section {
+		r.leftOut += r.entryBytes
+	}
 	slices.SortFunc(state.Items, func(a, b *inventory.Item) int { return cmp.Compare(a.Seq, b.Seq) })
 	return nil
 }
@@ -144,6 +162,9 @@ func decodeBalances(stored bsoncore.Value) map[string]int64 {
 }
 
 func (r *record) decodeSection(name string, section bsoncore.Value) error {
+	if section.IsNumber() {
+		r.leftOut += int(integer(section))
+	}
 	if section.Type != bsoncore.TypeArray {
 		return nil
 	}

@@ -86,7 +86,6 @@ func (t *Trace) commit(g *group) {
 		t.add("inventories", describeRead(used.shape(), lookup{r.ref.Key(), string(arguments)}), r.fetchedBytes)
 	}
 	for _, r := range g.changed() {
-		update := r.update()
-		t.add("inventories", doc("update", update.Filter, "modifiers", update.Update), 0)
+		t.add("inventories", doc("update", r.model.Filter, "modifiers", r.model.Update), 0)
 	}
 }

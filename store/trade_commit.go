@@ -1,19 +1,19 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"time"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"satchel/inventory"
 )
 
-// refreshTrades reads again the trades that the jobs answer.
+// refreshTrades reads again what can change in the trades that the jobs answer.
 func (s *Store) refreshTrades(groups []*group) error {
 	var requests []*inventory.Request
 	var ids []string
@@ -27,16 +27,24 @@ func (s *Store) refreshTrades(groups []*group) error {
 	if ids == nil {
 		return nil
 	}
-	fresh, err := s.TradesByID(s.lifetime, ids)
+	stored, err := s.findAll(s.lifetime, s.trades(), doc("_id", doc("$in", ids)),
+		options.Find().SetProjection(including("status", "closed")))
 	if err != nil {
 		return err
+	}
+	fresh := make(map[string]bson.Raw, len(stored))
+	for _, trade := range stored {
+		fresh[string(text(field(trade, "_id")))] = trade
 	}
 	for _, request := range requests {
 		for id, old := range request.Trades {
 			// One that was erased stays closed, so that the request still names the same inventories.
-			gone := *old
-			gone.Status = inventory.TradeCancelled
-			request.Trades[id] = cmp.Or(fresh[id], &gone)
+			trade := *old
+			trade.Status = inventory.TradeCancelled
+			if now := fresh[id]; now != nil {
+				trade.Status, trade.ClosedAt = inventory.TradeStatus(text(field(now, "status"))), moment(field(now, "closed"))
+			}
+			request.Trades[id] = &trade
 		}
 	}
 	return nil

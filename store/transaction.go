@@ -11,6 +11,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
+
+	"satchel/internal/fault"
 )
 
 const (
@@ -21,7 +23,10 @@ const (
 	maxConflictPause = 200 * time.Millisecond
 )
 
-var errMissed = errors.New("an inventory changed after it was read")
+var (
+	errMissed  = errors.New("an inventory changed after it was read")
+	errLimited = errors.New("an inventory is too large for its lane")
+)
 
 // transact runs commands in a transaction, again if MongoDB aborts it for a conflict.
 // A failure to commit leaves the outcome open, and is UNAVAILABLE.
@@ -46,7 +51,7 @@ func (s *Store) attempt(ctx context.Context, commands func(context.Context) erro
 	if err := session.StartTransaction(options.Transaction().SetReadConcern(readconcern.Local())); err != nil {
 		return err
 	}
-	if err := commands(ctx); err != nil {
+	if err := fault.Safely(func() error { return commands(ctx) }); err != nil {
 		// Even after the deadline: until it is aborted, the transaction holds its documents.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.bulkTimeout())
 		defer cancel()
@@ -54,7 +59,7 @@ func (s *Store) attempt(ctx context.Context, commands func(context.Context) erro
 		return err
 	}
 	for {
-		err := session.CommitTransaction(ctx)
+		err := fault.Safely(func() error { return session.CommitTransaction(ctx) })
 		if err == nil {
 			return nil
 		}
@@ -69,7 +74,7 @@ func (s *Store) updateAll(ctx context.Context, groups []*group) error {
 	var models []mongo.WriteModel
 	for _, g := range groups {
 		for _, r := range g.changed() {
-			models = append(models, r.update())
+			models = append(models, r.model)
 		}
 		models = append(models, g.recipientGuards()...)
 	}
@@ -111,6 +116,11 @@ func (s *Store) conclude(err error, groups ...*group) {
 		for _, g := range groups {
 			s.replan(g)
 		}
+	case errors.Is(err, errLimited):
+		for _, g := range groups {
+			g.changeLanes()
+		}
+		s.queue.release(groups...)
 	default:
 		s.abort(err, groups...)
 	}
@@ -138,12 +148,15 @@ func (s *Store) commitContended(g *group) {
 		if err := s.readGroups(ctx, fetchInSession, []*group{g}); err != nil {
 			return err
 		}
+		if g.limited() {
+			return errLimited
+		}
 		if g.overfull() {
 			if err := s.archive(g.records); err != nil {
 				return err
 			}
 		}
-		if err := planSafely(g); err != nil {
+		if err := g.plan(); err != nil {
 			return err
 		}
 		return s.updateAll(ctx, []*group{g})

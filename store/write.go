@@ -6,8 +6,11 @@ import (
 	"slices"
 	"time"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"satchel/internal/fault"
 )
 
 const resendPause = 50 * time.Millisecond
@@ -19,7 +22,6 @@ func (s *Store) bulkTimeout() time.Duration { return s.timeout / 5 }
 type write struct {
 	*group
 	record *record
-	update *mongo.UpdateOneModel
 	// resent is set once an earlier copy of the update may have committed, or may yet.
 	resent bool
 }
@@ -27,8 +29,7 @@ type write struct {
 func (s *Store) writeSingles(groups []*group) {
 	writes := make([]write, len(groups))
 	for i, g := range groups {
-		changed := g.changed()[0]
-		writes[i] = write{group: g, record: changed, update: changed.update()}
+		writes[i] = write{group: g, record: g.changed()[0]}
 	}
 	open, _ := s.send(writes, s.bulkTimeout())
 	for _, w := range open {
@@ -46,7 +47,7 @@ func (s *Store) resend(w write) {
 			return
 		}
 		if !passing(err) || !s.pause(resendPause) {
-			w.fail(unavailable(err))
+			w.answerAll(unavailable(err))
 			s.queue.release(w.group)
 			return
 		}
@@ -57,10 +58,11 @@ func (s *Store) resend(w write) {
 func (s *Store) send(writes []write, timeout time.Duration) (open []write, err error) {
 	models := make([]mongo.WriteModel, len(writes))
 	for i, w := range writes {
-		models[i] = w.update
+		models[i] = w.record.model
 	}
 	var result *mongo.BulkWriteResult
 	err = s.causally(s.lifetime, timeout, func(ctx context.Context) (err error) {
+		defer fault.Catch(&err)
 		result, err = s.inventories.BulkWrite(ctx, models, options.BulkWrite().SetOrdered(false))
 		return err
 	})
@@ -111,35 +113,38 @@ func (s *Store) verify(writes []write) (open []write, err error) {
 		r := w.record
 		lookups[i] = lookup{r.ref.Key(), string(mustMarshal(doc("v", r.before.Version+1)))}
 	}
-	docs, err := s.fetch(s.lifetime, s.inventories, commitShape, lookups)
+	var docs []bson.Raw
+	err = fault.Safely(func() (err error) {
+		docs, err = s.fetch(s.lifetime, s.inventories, commitShape, lookups)
+		return err
+	})
 	if err != nil {
 		return writes, err
 	}
 	for i, w := range writes {
-		r := w.record
-		if r.changes == nil {
-			// A refusal leaves no entry. If anything has happened since, it is decided again.
-			s.settle(w.group, integer(field(docs[i], fieldVersion)) == r.before.Version && slices.Equal(decodeFence(field(docs[i], fieldFence)), r.nextFence))
-			continue
+		switch matched, failure := s.matched(w.record, docs[i]); {
+		case failure != nil:
+			open, err = append(open, w), failure
+		case matched:
+			s.finish(w.group)
+		default:
+			s.replan(w.group)
 		}
-		commit := integer(field(field(docs[i], outCommit).Data, "0"))
-		if version := r.before.Version + 1; version <= integer(field(docs[i], fieldArchived)) {
-			entry, failure := s.archivedEntry(s.lifetime, r.ref, version)
-			if failure != nil {
-				open, err = append(open, w), failure
-				continue
-			}
-			commit = integer(field(entry, entryCommit))
-		}
-		s.settle(w.group, commit == r.commit)
 	}
 	return open, err
 }
 
-func (s *Store) settle(g *group, matched bool) {
-	if matched {
-		s.finish(g)
-	} else {
-		s.replan(g)
+// matched reports whether a document, as commitShape shows it, has had a record's update.
+func (s *Store) matched(r *record, stored bson.Raw) (_ bool, err error) {
+	defer fault.Catch(&err)
+	if r.changes == nil {
+		// A refusal leaves no entry. If anything has happened since, it is decided again.
+		unchanged := integer(field(stored, fieldVersion)) == r.before.Version
+		return unchanged && slices.Equal(decodeFence(field(stored, fieldFence)), r.nextFence), nil
 	}
+	if version := r.before.Version + 1; version <= integer(field(stored, fieldArchived)) {
+		entry, err := s.archivedEntry(s.lifetime, r.ref, version)
+		return integer(field(entry, entryCommit)) == r.commit, err
+	}
+	return integer(field(field(stored, outCommit).Data, "0")) == r.commit, nil
 }
