@@ -21,13 +21,16 @@ services:
     environment:
       MONGO_INITDB_ROOT_USERNAME: satchel
       MONGO_INITDB_ROOT_PASSWORD: ${MONGO_PASSWORD:?see docs/install.md}
+      # The image sets 0, with which MongoDB 8 refuses to start, or crashes, on Linux from 6.19.
+      GLIBC_TUNABLES: glibc.pthread.rseq=1
     # A replica set with passwords needs a key. No other member shares it, so each start makes one.
     entrypoint:
       - bash
       - -ec
       - |
         head -c 96 /dev/urandom | base64 | install -o mongodb -m 0400 /dev/stdin /etc/mongo-keyfile
-        exec docker-entrypoint.sh mongod --replSet satchel --keyFile /etc/mongo-keyfile --bind_ip_all
+        exec docker-entrypoint.sh mongod --replSet satchel --keyFile /etc/mongo-keyfile --bind_ip_all \
+          --setParameter transactionLifetimeLimitSeconds=12
     # The first check also creates the replica set. It connects by name, to miss the temporary
     # server that the image runs on loopback while it creates the user.
     healthcheck:

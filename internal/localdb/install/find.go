@@ -4,6 +4,7 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +13,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"satchel/internal/localdb/mongod"
 )
 
 const (
@@ -55,6 +58,9 @@ var versionLine = regexp.MustCompile(`db version v(\d{1,4})\.(\d{1,4})`)
 // versionOf runs the program, which also proves that it runs on this machine.
 func versionOf(ctx context.Context, path string) (version, error) {
 	output, err := exec.CommandContext(ctx, path, "--version").CombinedOutput()
+	if exit, ran := errors.AsType[*exec.ExitError](err); ran {
+		err = errors.New(mongod.DescribeExit(exit.ProcessState))
+	}
 	if err != nil {
 		return version{}, fmt.Errorf("%s does not run: %w: %s", path, err, lastLines(output))
 	}

@@ -39,6 +39,8 @@ func linuxArchivePath(arch, osRelease string) (string, error) {
 	family := append(strings.Fields(fields["ID_LIKE"]), id)
 	majorText, _, _ := strings.Cut(fields["VERSION_ID"], ".")
 	major, _ := strconv.Atoi(majorText)
+	// Oracle Linux says only that it is like Fedora.
+	isRedHat := slices.Contains(family, "rhel") || slices.Contains(family, "fedora")
 
 	// This build needs only glibc 2.35 and OpenSSL 3, which most distributions have.
 	build := "ubuntu2204"
@@ -51,11 +53,15 @@ func linuxArchivePath(arch, osRelease string) (string, error) {
 		build = "ubuntu2004"
 	case id == "debian" && arch == "x86_64":
 		build = "debian12"
+	case id == "amzn" && major == 2:
+		build = "amazon2"
 	case id == "amzn":
 		build = "amazon2023"
-	case slices.Contains(family, "rhel") && major == 8:
+	case slices.Contains(family, "suse") && major == 15 && arch == "x86_64":
+		build = "suse15"
+	case isRedHat && major == 8:
 		build = "rhel8"
-	case slices.Contains(family, "rhel"), slices.Contains(family, "fedora"):
+	case isRedHat:
 		build = "rhel93"
 	}
 	return fmt.Sprintf("linux/mongodb-linux-%s-%s-%s.tgz", arch, build, archiveVersion), nil

@@ -9,7 +9,12 @@ import (
 	"os/exec"
 	"slices"
 	"strconv"
+	"strings"
 )
+
+// noPerCPUCaches has glibc take the kernel's restartable sequences, so that mongod's allocator cannot. MongoDB's
+// manual and its Docker image set the opposite, with which MongoDB 8 refuses to start, or crashes, on Linux from 6.19.
+const noPerCPUCaches = "glibc.pthread.rseq=1"
 
 // Options describe one mongod process.
 type Options struct {
@@ -34,6 +39,9 @@ type Process struct {
 // Start launches mongod without waiting for it to listen. The process is out of
 // reach of the terminal's Ctrl-C, and outlives this program unless it is stopped.
 func Start(o Options) (*Process, error) {
+	if err := shareFileLimit(); err != nil {
+		return nil, fmt.Errorf("raise mongod's limit on open files: %w", err)
+	}
 	// Logging through standard output also catches bad flags and missing libraries.
 	log, err := os.OpenFile(o.LogPath, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
@@ -51,6 +59,9 @@ func Start(o Options) (*Process, error) {
 	}
 	command := exec.Command(o.Binary, slices.Concat(flags, platformFlags, o.Flags)...)
 	command.Stdout, command.Stderr = log, log
+	// Of two values for one tunable, the last counts.
+	tunables := strings.TrimPrefix(os.Getenv("GLIBC_TUNABLES")+":"+noPerCPUCaches, ":")
+	command.Env = append(os.Environ(), "GLIBC_TUNABLES="+tunables)
 	if o.Inherit != nil {
 		command.Stdin = o.Inherit // Windows passes on no other files
 	}
@@ -89,5 +100,5 @@ func (p *Process) Kill() {
 func (p *Process) Failure() error {
 	<-p.exited
 	return fmt.Errorf("%w (%s): %s; its log is %s",
-		ErrExited, p.command.ProcessState, causeInLog(p.logPath, p.logStart), p.logPath)
+		ErrExited, DescribeExit(p.command.ProcessState), causeInLog(p.logPath, p.logStart), p.logPath)
 }
