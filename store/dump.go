@@ -15,11 +15,6 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 )
 
-const (
-	codeSnapshotTooOld      = 239
-	codeSnapshotUnavailable = 246
-)
-
 // Counts are numbers of documents by collection.
 type Counts map[string]int64
 

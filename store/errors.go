@@ -12,28 +12,8 @@ import (
 	"satchel/internal/fault"
 )
 
-// MongoDB's error codes.
-const (
-	codeNamespaceExists = 48
-	codeObjectTooLarge  = 10334
-	codeDuplicateKey    = 11000
-)
-
-// passingCodes are those of elections, shutdowns, time limits, the cursors and transactions that
-// these end, and shards that are unreachable or handing over a range.
-var passingCodes = []int{
-	6, 7, 24, 43, 50, 63, 64, 83, 89, 90, 91, 112, 133, 134, 150, 175, 189, 202, 211, 237, 246, 251, 262, 290,
-	9001, 10107, 11600, 11601, 11602, 13388, 13435, 13436,
-}
-
-// MongoDB's error labels.
-const (
-	labelAborted       = "TransientTransactionError"
-	labelCommitUnknown = "UnknownTransactionCommitResult"
-)
-
 var errUnavailable = fault.New(fault.Unavailable,
-	"the database did not answer in time; retry, with the same idempotencyKey if this was a change")
+	"the database is overloaded, or did not answer in time; retry, with the same idempotencyKey if this was a change")
 
 // passing reports whether the same command could succeed later.
 func passing(err error) bool {
@@ -59,7 +39,19 @@ func passing(err error) bool {
 	if bulk, is := errors.AsType[mongo.BulkWriteException](err); is && bulk.WriteConcernError != nil {
 		return true
 	}
-	return hasCode(err, passingCodes...)
+	return overloaded(err) || hasLabel(err, labelRetryable) || hasLabel(err, labelRetryWrite) ||
+		hasCodeIn(err, passingCodes)
+}
+
+// overloaded reports whether MongoDB turned a command away, or cut it short, to shed load.
+func overloaded(err error) bool {
+	return hasLabel(err, labelOverloaded) || hasCodeIn(err, overloadCodes)
+}
+
+// worthCommittingAgain reports whether a failure to commit may have left the transaction committed, or still open.
+// One that is left open holds its inventories until MongoDB ends it.
+func worthCommittingAgain(err error) bool {
+	return hasLabel(err, labelCommitUnknown) || overloaded(err) || passing(err) && !hasLabel(err, labelAborted)
 }
 
 func hasLabel(err error, label string) bool {
@@ -70,6 +62,11 @@ func hasLabel(err error, label string) bool {
 func hasCode(err error, codes ...int) bool {
 	server, is := errors.AsType[mongo.ServerError](err)
 	return is && slices.ContainsFunc(codes, server.HasErrorCode)
+}
+
+func hasCodeIn(err error, named map[int]string) bool {
+	server, is := errors.AsType[mongo.ServerError](err)
+	return is && slices.ContainsFunc(server.ErrorCodes(), func(code int) bool { return named[code] != "" })
 }
 
 // unavailableIfPassing gives a client's error where there is one, keeping the cause for the log.

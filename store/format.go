@@ -85,12 +85,25 @@ func (s *Store) create(ctx context.Context) error {
 	for collection, indexes := range map[*mongo.Collection][]mongo.IndexModel{
 		s.idempotency: {expiry}, s.trades(): tradeIndexes(), s.jobs(): jobIndexes, s.jobResults(): {{Keys: doc("player", 1)}},
 	} {
-		if _, err := collection.Indexes().CreateMany(ctx, indexes); err != nil {
-			return fmt.Errorf("create the indexes of %s: %w", collection.Name(), err)
+		if err := s.createIndexes(ctx, collection, indexes...); err != nil {
+			return err
 		}
 	}
 	if err := s.insertMissing(ctx, s.meta(), []any{doc("_id", formatID, "v", FormatVersion)}); err != nil {
 		return fmt.Errorf("record the database's format: %w", err)
+	}
+	return nil
+}
+
+// createIndexes returns once a majority of the members have the indexes. By default MongoDB waits for every
+// member that votes, and so for ever if one is down.
+func (s *Store) createIndexes(ctx context.Context, collection *mongo.Collection, indexes ...mongo.IndexModel) error {
+	quorum := options.CreateIndexes()
+	if s.homeOf(collection).replicated {
+		quorum.SetCommitQuorumMajority()
+	}
+	if _, err := collection.Indexes().CreateMany(ctx, indexes, quorum); err != nil {
+		return fmt.Errorf("create the indexes of %s: %w", collection.Name(), err)
 	}
 	return nil
 }

@@ -16,8 +16,8 @@ import (
 // listChangedPlayers finds in history whom the jobs of format 1 changed, and adds those of a page that was
 // never counted. Such a job has no round, which it is given once that is done.
 func (s *Store) listChangedPlayers(ctx context.Context) error {
-	if _, err := s.jobChanges().Indexes().CreateOne(ctx, mongo.IndexModel{Keys: doc("player", 1)}); err != nil {
-		return fmt.Errorf("create the index of jobChanges: %w", err)
+	if err := s.createIndexes(ctx, s.jobChanges(), mongo.IndexModel{Keys: doc("player", 1)}); err != nil {
+		return err
 	}
 	old := doc("kind", doc("$in", bson.A{ApplyJob, ReplaceJob}), "round", doc("$exists", false))
 	var ids []string

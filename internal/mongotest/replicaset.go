@@ -102,6 +102,13 @@ func (r *ReplicaSet) KillPrimary() (restart func()) {
 	return func() { r.check(primary.launch()) }
 }
 
+// KillSecondary ends one member that votes and is not the primary, for good. No other method but URI may follow.
+func (r *ReplicaSet) KillSecondary() {
+	r.t.Helper()
+	primary := r.primary()
+	r.members[slices.IndexFunc(r.members, func(s *server) bool { return s != primary })].kill()
+}
+
 // StepDown makes the primary resign at once, so that writes which it has not replicated may be rolled back.
 func (r *ReplicaSet) StepDown() {
 	r.t.Helper()
