@@ -19,7 +19,7 @@ func (s *Store) Shard(ctx context.Context) (sharded []string, err error) {
 		if !home.routed {
 			continue
 		}
-		command := doc("shardCollection", s.db.Name()+"."+collection.Name(), "key", doc("_id", 1))
+		command := doc("shardCollection", collection.Database().Name()+"."+collection.Name(), "key", doc("_id", 1))
 		if err := home.client.Database("admin").RunCommand(ctx, command).Err(); err != nil {
 			return sharded, fmt.Errorf("shard %s: %w", collection.Name(), err)
 		}

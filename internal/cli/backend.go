@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"satchel/internal/livecatalog"
 	"satchel/internal/localdb"
@@ -20,13 +21,20 @@ type backend struct {
 
 func (b *backend) Current() *prototypes.Catalog { return b.catalogs.Current() }
 
+// slowOpening is longer than any step of opening a database that has a time limit of its own.
+const slowOpening = store.DefaultTimeout + 5*time.Second
+
 var errNoData = errors.New("there is no data")
 
 // withStore runs work that needs no catalog, and takes a database in any state.
 func (f *databaseFlags) withStore(ctx context.Context, c console, work func(*store.Store) error) (err error) {
+	if err := f.checkNothingLeftBehind(ctx); err != nil {
+		return err
+	}
 	config := store.Config{
-		URI: f.MongoURI, PlayersURI: f.PlayersMongoURI, Database: f.databaseName(), ReadFromSecondaries: f.ReadFromSecondaries,
-		MustExist: f.mustExist, Log: c.log,
+		URI: f.MongoURI, Database: f.databaseName(),
+		PlayersURI: f.PlayersMongoURI, PlayersDatabase: f.playersDatabaseName(),
+		ReadFromSecondaries: f.ReadFromSecondaries, MustExist: f.mustExist, Log: c.log,
 	}
 	if c.metrics != nil {
 		config.Observer = c.metrics
@@ -43,7 +51,12 @@ func (f *databaseFlags) withStore(ctx context.Context, c console, work func(*sto
 		defer func() { err = errors.Join(err, managed.Close()) }()
 		config.URI = managed.URI()
 	}
+	slow := time.AfterFunc(slowOpening, func() {
+		c.log.Warn("still opening the database: a migration takes as long as the data needs, " +
+			"and waits while most of MongoDB's members are down")
+	})
 	db, err := store.Open(ctx, config)
+	slow.Stop()
 	if errors.Is(err, store.ErrNoDatabase) {
 		return absent
 	} else if err != nil {

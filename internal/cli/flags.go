@@ -30,7 +30,7 @@ type databaseFlags struct {
 	MongoURI            string      `name:"mongo-uri" env:"SATCHEL_MONGO_URI" placeholder:"URI" help:"MongoDB 7 or later. Without it, Satchel runs a mongod of its own."`
 	PlayersMongoURI     string      `name:"players-mongo-uri" env:"SATCHEL_PLAYERS_MONGO_URI" placeholder:"URI" help:"Another MongoDB for the players, apart from their items."`
 	ReadFromSecondaries bool        `env:"SATCHEL_READ_FROM_SECONDARIES" help:"Let queries read inventories from secondaries, which may be behind. Changes never do."`
-	Database            string      `env:"SATCHEL_DATABASE" default:"satchel" placeholder:"NAME" help:"The database's name (default: ${default})."`
+	Database            string      `env:"SATCHEL_DATABASE" placeholder:"NAME" help:"The database's name (default: the one in the URI, or else satchel)."`
 	Catalog             string      `env:"SATCHEL_CATALOG" placeholder:"PATH" help:"A catalog file, or a folder of them. Without it, a server follows what is published, and a command uses the server's catalog."`
 	Demo                bool        `env:"SATCHEL_DEMO" help:"Use the sample catalog and a separate database, with _demo after its name."`
 
@@ -49,13 +49,6 @@ func (f databaseFlags) existing() *databaseFlags {
 func (f databaseFlags) ruled() *databaseFlags {
 	f.needsCatalog = true
 	return &f
-}
-
-func (f *databaseFlags) databaseName() string {
-	if f.Demo {
-		return f.Database + "_demo"
-	}
-	return f.Database
 }
 
 // location says where the data is, without any password.
