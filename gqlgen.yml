@@ -1,5 +1,6 @@
 schema: [schema.graphqls]
-exec: {filename: graph/executor.go, package: graph}
+# Without a limit, each element of a list gets a goroutine at once. resolvers/charge.go has the same number.
+exec: {filename: graph/executor.go, package: graph, worker_limit: 16}
 model: {filename: graph/models.go, package: graph}
 
 skip_mod_tidy: true

@@ -23629,7 +23629,7 @@ func (ec *executionContext) marshalNAmount2satchelᚋinventoryᚐAmount(ctx cont
 }
 
 func (ec *executionContext) marshalNAmount2ᚕsatchelᚋinventoryᚐAmountᚄ(ctx context.Context, sel ast.SelectionSet, v []inventory.Amount) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAmount2satchelᚋinventoryᚐAmount(ctx, sel, v[i])
@@ -23660,7 +23660,7 @@ func (ec *executionContext) marshalNBalanceChange2satchelᚋinventoryᚐBalanceC
 }
 
 func (ec *executionContext) marshalNBalanceChange2ᚕsatchelᚋinventoryᚐBalanceChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []inventory.BalanceChange) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNBalanceChange2satchelᚋinventoryᚐBalanceChange(ctx, sel, v[i])
@@ -23708,7 +23708,7 @@ func (ec *executionContext) marshalNBundle2satchelᚋprototypesᚐOpenBundle(ctx
 }
 
 func (ec *executionContext) marshalNBundle2ᚕsatchelᚋprototypesᚐOpenBundleᚄ(ctx context.Context, sel ast.SelectionSet, v []prototypes.OpenBundle) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNBundle2satchelᚋprototypesᚐOpenBundle(ctx, sel, v[i])
@@ -23773,7 +23773,7 @@ func (ec *executionContext) marshalNCatalogRevision2satchelᚋstoreᚐCatalogRev
 }
 
 func (ec *executionContext) marshalNCatalogRevision2ᚕsatchelᚋstoreᚐCatalogRevisionᚄ(ctx context.Context, sel ast.SelectionSet, v []store.CatalogRevision) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNCatalogRevision2satchelᚋstoreᚐCatalogRevision(ctx, sel, v[i])
@@ -23811,7 +23811,7 @@ func (ec *executionContext) marshalNCatalogValueChange2satchelᚋresolversᚋmod
 }
 
 func (ec *executionContext) marshalNCatalogValueChange2ᚕsatchelᚋresolversᚋmodelᚐCatalogValueChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.CatalogValueChange) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNCatalogValueChange2satchelᚋresolversᚋmodelᚐCatalogValueChange(ctx, sel, v[i])
@@ -23831,7 +23831,7 @@ func (ec *executionContext) marshalNChange2satchelᚋresolversᚋmodelᚐChange(
 }
 
 func (ec *executionContext) marshalNChange2ᚕsatchelᚋresolversᚋmodelᚐChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Change) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNChange2satchelᚋresolversᚋmodelᚐChange(ctx, sel, v[i])
@@ -23867,7 +23867,7 @@ func (ec *executionContext) marshalNChangeLink2satchelᚋinventoryᚐLink(ctx co
 }
 
 func (ec *executionContext) marshalNChangeLink2ᚕsatchelᚋinventoryᚐLinkᚄ(ctx context.Context, sel ast.SelectionSet, v []inventory.Link) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNChangeLink2satchelᚋinventoryᚐLink(ctx, sel, v[i])
@@ -23892,7 +23892,7 @@ func (ec *executionContext) marshalNContainer2satchelᚋprototypesᚐContainer(c
 }
 
 func (ec *executionContext) marshalNContainer2ᚕsatchelᚋprototypesᚐContainerᚄ(ctx context.Context, sel ast.SelectionSet, v []prototypes.Container) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNContainer2satchelᚋprototypesᚐContainer(ctx, sel, v[i])
@@ -23917,7 +23917,7 @@ func (ec *executionContext) marshalNCurrency2satchelᚋprototypesᚐCurrency(ctx
 }
 
 func (ec *executionContext) marshalNCurrency2ᚕsatchelᚋprototypesᚐCurrencyᚄ(ctx context.Context, sel ast.SelectionSet, v []prototypes.Currency) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNCurrency2satchelᚋprototypesᚐCurrency(ctx, sel, v[i])
@@ -23942,7 +23942,7 @@ func (ec *executionContext) marshalNCurrencyTotal2satchelᚋstoreᚐCurrencyTota
 }
 
 func (ec *executionContext) marshalNCurrencyTotal2ᚕsatchelᚋstoreᚐCurrencyTotalᚄ(ctx context.Context, sel ast.SelectionSet, v []store.CurrencyTotal) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNCurrencyTotal2satchelᚋstoreᚐCurrencyTotal(ctx, sel, v[i])
@@ -23982,7 +23982,7 @@ func (ec *executionContext) marshalNEquipmentSlot2satchelᚋprototypesᚐSlot(ct
 }
 
 func (ec *executionContext) marshalNEquipmentSlot2ᚕsatchelᚋprototypesᚐSlotᚄ(ctx context.Context, sel ast.SelectionSet, v []prototypes.Slot) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNEquipmentSlot2satchelᚋprototypesᚐSlot(ctx, sel, v[i])
@@ -24002,7 +24002,7 @@ func (ec *executionContext) marshalNFileReading2satchelᚋgraphᚐFileReading(ct
 }
 
 func (ec *executionContext) marshalNFileReading2ᚕsatchelᚋgraphᚐFileReadingᚄ(ctx context.Context, sel ast.SelectionSet, v []FileReading) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNFileReading2satchelᚋgraphᚐFileReading(ctx, sel, v[i])
@@ -24115,7 +24115,7 @@ func (ec *executionContext) marshalNInventory2satchelᚋresolversᚋmodelᚐInve
 }
 
 func (ec *executionContext) marshalNInventory2ᚕsatchelᚋresolversᚋmodelᚐInventoryᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Inventory) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNInventory2satchelᚋresolversᚋmodelᚐInventory(ctx, sel, v[i])
@@ -24162,7 +24162,7 @@ func (ec *executionContext) marshalNItem2satchelᚋresolversᚋmodelᚐWritten(c
 }
 
 func (ec *executionContext) marshalNItem2ᚕsatchelᚋresolversᚋmodelᚐWrittenᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Written) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNItem2satchelᚋresolversᚋmodelᚐWritten(ctx, sel, v[i])
@@ -24190,7 +24190,7 @@ func (ec *executionContext) marshalNItemChange2satchelᚋinventoryᚐItemChange(
 }
 
 func (ec *executionContext) marshalNItemChange2ᚕsatchelᚋinventoryᚐItemChangeᚄ(ctx context.Context, sel ast.SelectionSet, v []inventory.ItemChange) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNItemChange2satchelᚋinventoryᚐItemChange(ctx, sel, v[i])
@@ -24218,7 +24218,7 @@ func (ec *executionContext) marshalNItemEdge2satchelᚋresolversᚋmodelᚐWritt
 }
 
 func (ec *executionContext) marshalNItemEdge2ᚕsatchelᚋresolversᚋmodelᚐWrittenᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Written) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNItemEdge2satchelᚋresolversᚋmodelᚐWritten(ctx, sel, v[i])
@@ -24263,7 +24263,7 @@ func (ec *executionContext) marshalNItemSnapshot2satchelᚋinventoryᚐItem(ctx 
 }
 
 func (ec *executionContext) marshalNItemSnapshot2ᚕsatchelᚋinventoryᚐItemᚄ(ctx context.Context, sel ast.SelectionSet, v []inventory.Item) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNItemSnapshot2satchelᚋinventoryᚐItem(ctx, sel, v[i])
@@ -24279,7 +24279,7 @@ func (ec *executionContext) marshalNItemSnapshot2ᚕsatchelᚋinventoryᚐItem�
 }
 
 func (ec *executionContext) marshalNItemSnapshot2ᚕᚖsatchelᚋinventoryᚐItemᚄ(ctx context.Context, sel ast.SelectionSet, v []*inventory.Item) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNItemSnapshot2ᚖsatchelᚋinventoryᚐItem(ctx, sel, v[i])
@@ -24325,7 +24325,7 @@ func (ec *executionContext) marshalNJob2satchelᚋstoreᚐJob(ctx context.Contex
 }
 
 func (ec *executionContext) marshalNJob2ᚕsatchelᚋstoreᚐJobᚄ(ctx context.Context, sel ast.SelectionSet, v []store.Job) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNJob2satchelᚋstoreᚐJob(ctx, sel, v[i])
@@ -24368,7 +24368,7 @@ func (ec *executionContext) marshalNJobResult2satchelᚋstoreᚐJobResult(ctx co
 }
 
 func (ec *executionContext) marshalNJobResult2ᚕsatchelᚋstoreᚐJobResultᚄ(ctx context.Context, sel ast.SelectionSet, v []store.JobResult) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNJobResult2satchelᚋstoreᚐJobResult(ctx, sel, v[i])
@@ -24421,7 +24421,7 @@ func (ec *executionContext) marshalNOdds2satchelᚋprototypesᚐOdds(ctx context
 }
 
 func (ec *executionContext) marshalNOdds2ᚕsatchelᚋprototypesᚐOddsᚄ(ctx context.Context, sel ast.SelectionSet, v []prototypes.Odds) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNOdds2satchelᚋprototypesᚐOdds(ctx, sel, v[i])
@@ -24441,7 +24441,7 @@ func (ec *executionContext) marshalNOffer2satchelᚋprototypesᚐOffer(ctx conte
 }
 
 func (ec *executionContext) marshalNOffer2ᚕsatchelᚋprototypesᚐOfferᚄ(ctx context.Context, sel ast.SelectionSet, v []prototypes.Offer) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNOffer2satchelᚋprototypesᚐOffer(ctx, sel, v[i])
@@ -24490,7 +24490,7 @@ func (ec *executionContext) marshalNOperationRecord2satchelᚋresolversᚋmodel�
 }
 
 func (ec *executionContext) marshalNOperationRecord2ᚕsatchelᚋresolversᚋmodelᚐOperationRecordᚄ(ctx context.Context, sel ast.SelectionSet, v []model.OperationRecord) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNOperationRecord2satchelᚋresolversᚋmodelᚐOperationRecord(ctx, sel, v[i])
@@ -24526,7 +24526,7 @@ func (ec *executionContext) marshalNPlayer2satchelᚋresolversᚋmodelᚐPlayer(
 }
 
 func (ec *executionContext) marshalNPlayer2ᚕsatchelᚋresolversᚋmodelᚐPlayerᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Player) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNPlayer2satchelᚋresolversᚋmodelᚐPlayer(ctx, sel, v[i])
@@ -24562,7 +24562,7 @@ func (ec *executionContext) marshalNPrototype2satchelᚋresolversᚋmodelᚐWrit
 }
 
 func (ec *executionContext) marshalNPrototype2ᚕsatchelᚋresolversᚋmodelᚐWrittenᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Written) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNPrototype2satchelᚋresolversᚋmodelᚐWritten(ctx, sel, v[i])
@@ -24613,7 +24613,7 @@ func (ec *executionContext) marshalNPrototypeQuantity2satchelᚋinventoryᚐKind
 }
 
 func (ec *executionContext) marshalNPrototypeQuantity2ᚕsatchelᚋinventoryᚐKindᚄ(ctx context.Context, sel ast.SelectionSet, v []inventory.Kind) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNPrototypeQuantity2satchelᚋinventoryᚐKind(ctx, sel, v[i])
@@ -24638,7 +24638,7 @@ func (ec *executionContext) marshalNPrototypeTotal2satchelᚋstoreᚐPrototypeTo
 }
 
 func (ec *executionContext) marshalNPrototypeTotal2ᚕsatchelᚋstoreᚐPrototypeTotalᚄ(ctx context.Context, sel ast.SelectionSet, v []store.PrototypeTotal) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNPrototypeTotal2satchelᚋstoreᚐPrototypeTotal(ctx, sel, v[i])
@@ -24662,7 +24662,7 @@ func (ec *executionContext) marshalNRecipe2satchelᚋprototypesᚐRecipe(ctx con
 }
 
 func (ec *executionContext) marshalNRecipe2ᚕsatchelᚋprototypesᚐRecipeᚄ(ctx context.Context, sel ast.SelectionSet, v []prototypes.Recipe) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNRecipe2satchelᚋprototypesᚐRecipe(ctx, sel, v[i])
@@ -24690,7 +24690,7 @@ func (ec *executionContext) marshalNRecipeStatus2satchelᚋgraphᚐRecipeStatus(
 }
 
 func (ec *executionContext) marshalNRecipeStatus2ᚕsatchelᚋgraphᚐRecipeStatusᚄ(ctx context.Context, sel ast.SelectionSet, v []RecipeStatus) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNRecipeStatus2satchelᚋgraphᚐRecipeStatus(ctx, sel, v[i])
@@ -24759,7 +24759,7 @@ func (ec *executionContext) marshalNShop2satchelᚋprototypesᚐOpenShop(ctx con
 }
 
 func (ec *executionContext) marshalNShop2ᚕsatchelᚋprototypesᚐOpenShopᚄ(ctx context.Context, sel ast.SelectionSet, v []prototypes.OpenShop) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNShop2satchelᚋprototypesᚐOpenShop(ctx, sel, v[i])
@@ -24827,7 +24827,7 @@ func (ec *executionContext) marshalNTagQuantity2satchelᚋgraphᚐTagQuantity(ct
 }
 
 func (ec *executionContext) marshalNTagQuantity2ᚕsatchelᚋgraphᚐTagQuantityᚄ(ctx context.Context, sel ast.SelectionSet, v []TagQuantity) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTagQuantity2satchelᚋgraphᚐTagQuantity(ctx, sel, v[i])
@@ -24879,7 +24879,7 @@ func (ec *executionContext) marshalNTrade2satchelᚋgraphᚐTrade(ctx context.Co
 }
 
 func (ec *executionContext) marshalNTrade2ᚕsatchelᚋgraphᚐTradeᚄ(ctx context.Context, sel ast.SelectionSet, v []Trade) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTrade2satchelᚋgraphᚐTrade(ctx, sel, v[i])
@@ -24907,7 +24907,7 @@ func (ec *executionContext) marshalNTradeItem2satchelᚋgraphᚐTradeItem(ctx co
 }
 
 func (ec *executionContext) marshalNTradeItem2ᚕsatchelᚋgraphᚐTradeItemᚄ(ctx context.Context, sel ast.SelectionSet, v []TradeItem) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNTradeItem2satchelᚋgraphᚐTradeItem(ctx, sel, v[i])
@@ -24978,7 +24978,7 @@ func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlge
 }
 
 func (ec *executionContext) marshalN__Directive2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirectiveᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Directive) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx, sel, v[i])
@@ -25022,7 +25022,7 @@ func (ec *executionContext) unmarshalN__DirectiveLocation2ᚕstringᚄ(ctx conte
 }
 
 func (ec *executionContext) marshalN__DirectiveLocation2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__DirectiveLocation2string(ctx, sel, v[i])
@@ -25050,7 +25050,7 @@ func (ec *executionContext) marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlg
 }
 
 func (ec *executionContext) marshalN__InputValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValueᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.InputValue) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
@@ -25078,7 +25078,7 @@ func (ec *executionContext) marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋg
 }
 
 func (ec *executionContext) marshalN__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Type) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])
@@ -25624,7 +25624,7 @@ func (ec *executionContext) marshalOReceipt2ᚕsatchelᚋresolversᚋmodelᚐRec
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNReceipt2satchelᚋresolversᚋmodelᚐReceipt(ctx, sel, v[i])
@@ -25906,7 +25906,7 @@ func (ec *executionContext) marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgq
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__EnumValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValue(ctx, sel, v[i])
@@ -25925,7 +25925,7 @@ func (ec *executionContext) marshalO__Field2ᚕgithubᚗcomᚋ99designsᚋgqlgen
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Field2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐField(ctx, sel, v[i])
@@ -25944,7 +25944,7 @@ func (ec *executionContext) marshalO__InputValue2ᚕgithubᚗcomᚋ99designsᚋg
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
@@ -25963,7 +25963,7 @@ func (ec *executionContext) marshalO__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgen�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 16, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])

@@ -10,7 +10,7 @@ import (
 
 func TestAFragmentTakesNoDefaultFromAnotherOperation(t *testing.T) {
 	t.Parallel()
-	d, problems := parseDocument(`query A($v: String) { ...F } query B($v: String = "weapon") { ...F }
+	d, problems := parseDocument(nil, `query A($v: String) { ...F } query B($v: String = "weapon") { ...F }
 		fragment F on Query { prototypes(where: {category: $v}) { totalCount } }`)
 	if problems != nil {
 		t.Fatal(problems)

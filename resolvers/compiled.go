@@ -8,18 +8,16 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"satchel/internal/auth"
+	"satchel/internal/budget"
 	"satchel/prototypes"
 )
 
 // cachedPlanBytes is the memory that compiled fields may hold, by these generous estimates.
 const (
-	cachedPlanBytes = 128 << 20
+	cachedPlanBytes = 32 << 20
 	// decodedBytesPerByte is for variables, as values and again inside a command.
-	decodedBytesPerByte = 32
-	slotBytes           = 8 << 10
-	// A filter becomes a list of at most filterIDs prototype ids, in up to four commands.
-	filterIDs     = 2000
-	filterIDBytes = 256
+	decodedBytesPerByte = 16
+	slotBytes           = 2 << 10
 )
 
 // edition is one catalog, and what has been compiled against it.
@@ -37,24 +35,17 @@ type compiledKey struct {
 	variables selectionKey
 	// role is there because what is checked and shown depends on it.
 	role auth.Role
-	// documentBytes is what the key keeps in memory by pointing into a document.
+	// documentBytes is what the key keeps in memory by pointing into a document, and what its fields compile to.
 	documentBytes int
 }
 
 func newEdition(catalog *prototypes.Catalog, revision int) *edition {
-	filterBytes := min(len(catalog.All()), filterIDs) * filterIDBytes
 	return &edition{catalog, revision, otter.Must(&otter.Options[compiledKey, any]{
 		MaximumWeight: cachedPlanBytes,
 		Weigher: func(key compiledKey, built any) uint32 {
-			variableBytes := key.variables.bytes * decodedBytesPerByte
-			bytes := cacheEntryBytes + len(key.path) + key.documentBytes + variableBytes
+			bytes := cacheEntryBytes + len(key.path) + key.documentBytes + key.variables.bytes*decodedBytesPerByte
 			if plan, isPlan := built.(*inventoryPlan); isPlan {
-				bytes += len(plan.slots) * slotBytes
-				for _, window := range plan.Windows {
-					if window.Where != nil {
-						bytes += filterBytes + variableBytes
-					}
-				}
+				bytes += plan.bytes
 			}
 			return uint32(min(bytes, math.MaxInt32))
 		},
@@ -71,9 +62,12 @@ func compiled[T any](field selected, tag byte, build func(selected) (T, error)) 
 			path = append(append(path, step.Field.Alias...), '.')
 		}
 	}
-	key := compiledKey{operation.Operation, string(path), selectionKeyOf(operation), auth.CallerOf(field.ctx).Role, documentBytes(operation.RawQuery)}
+	key := compiledKey{operation.Operation, string(path), selectionKeyOf(operation), auth.CallerOf(field.ctx).Role, factsOf(operation).bytes}
 	if known, found := cache.GetIfPresent(key); found {
 		return known.(T), nil //nolint:forcetypeassert // the key's tag gives the type
+	}
+	if err := budget.Of(field.ctx).Spend(key.variables.bytes / decodedBytesPerCost); err != nil {
+		return *new(T), err
 	}
 	built, err := build(field)
 	if err == nil {

@@ -3,11 +3,13 @@ package resolvers
 import (
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"satchel/internal/budget"
 	"satchel/prototypes"
 )
 
-// MaxCost bounds an operation's cost: each field's price, times how often it can be in the response.
-const MaxCost = 5_000_000
+// MaxCost bounds an operation's cost as it is estimated before it runs: each field's price, times how often it can
+// be in the response.
+const MaxCost = budget.MaxCost
 
 // The prices of fields.
 const (

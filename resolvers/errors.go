@@ -3,8 +3,6 @@ package resolvers
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -34,17 +32,23 @@ func fromResolver(err error) error {
 }
 
 func recoverPanic(_ context.Context, cause any) error {
-	return internalError{fmt.Errorf("panic: %v\n%s", cause, debug.Stack())}
+	return internalError{fault.Panicked(cause)}
 }
 
 // present is the one place where an error becomes what a client sees.
 func (r *resolver) present(ctx context.Context, err error) *gqlerror.Error {
 	located := graphql.DefaultErrorPresenter(ctx, err)
+	if !tallyOf(ctx).reports(located.Path) {
+		return nil
+	}
 	refusal := &fault.Error{Code: fault.InvalidInput, Message: located.Message}
 	if coded, is := errors.AsType[*fault.Error](err); is {
 		*refusal = *coded
 	} else if _, is := errors.AsType[internalError](err); is {
 		refusal = &fault.Error{Code: fault.Internal, Message: "something went wrong in Satchel; its log has the cause"}
+	} else if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		// gqlgen gives up on a list once the request's time is over.
+		refusal = &fault.Error{Code: fault.Unavailable, Message: "the request ran out of time; retry"}
 	} else if strings.HasPrefix(located.Message, "exceeded token limit") {
 		refusal.Code = fault.LimitExceeded
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"satchel/graph"
+	"satchel/internal/budget"
 	"satchel/internal/fault"
 	"satchel/internal/livecatalog"
 	"satchel/store"
@@ -19,7 +20,10 @@ import (
 
 const (
 	// cachedDocumentBytes is the memory that parsed queries may hold.
-	cachedDocumentBytes = 64 << 20
+	cachedDocumentBytes = 16 << 20
+	// sharedDocumentBytes is the largest parsed query that a brief request uses free of charge. A larger one could
+	// leave the cache while requests still hold it.
+	sharedDocumentBytes = 32 << 10
 	// cacheEntryBytes is what a cache spends on an entry besides its contents.
 	cacheEntryBytes = 256
 )
@@ -34,7 +38,7 @@ var schema = func() *ast.Schema {
 	return loaded
 }()
 
-// Executor runs GraphQL operations. Their contexts must carry an [auth.Caller].
+// Executor runs GraphQL operations. Their contexts must carry an [auth.Caller] and a [budget.Account].
 type Executor struct {
 	*executor.Executor
 	// PlayerOperations may be set before the first operation.
@@ -57,22 +61,14 @@ func NewExecutor(db *store.Store, catalogs livecatalog.Source, log *slog.Logger)
 	exec.AroundOperations(func(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
 		return explained(next)(r.withEdition(ctx))
 	})
-	exec.AroundFields(func(ctx context.Context, next graphql.Resolver) (any, error) {
-		if field := graphql.GetFieldContext(ctx); isRoot(field.Object) {
-			if err := admit(ctx, field); err != nil {
-				return nil, fromResolver(err)
-			}
-		}
-		result, err := next(ctx)
-		return result, fromResolver(err)
-	})
+	exec.AroundFields(resolveField)
 	blank, _ := exec.CreateOperationContext(
 		graphql.StartOperationTrace(context.Background()), &graphql.RawParams{Query: "{ __typename }"})
 	return &Executor{
 		Executor: exec, resolver: r, persisted: newPersistedQueries(), blank: blank,
 		documents: otter.Must(&otter.Options[string, *document]{
 			MaximumWeight: cachedDocumentBytes,
-			Weigher:       func(query string, _ *document) uint32 { return uint32(cacheEntryBytes + documentBytes(query)) },
+			Weigher:       func(_ string, d *document) uint32 { return uint32(cacheEntryBytes + d.bytes) },
 		}),
 	}
 }
@@ -91,9 +87,7 @@ func (e *Executor) CreateOperationContext(ctx context.Context, params *graphql.R
 	if err := e.check(ctx, operation, known); err != nil {
 		return operation, gqlerror.List{gqlerror.WrapIfUnwrapped(err)}
 	}
-	if known.aliases > 0 || known.worstCost > meteredCost {
-		operation.RootResolverMiddleware = new(meter).rootField
-	}
+	operation.Stats.SetExtension(factsName, known)
 	keepSelectionKey(operation, known.selectionVariables)
 	return operation, nil
 }
@@ -125,11 +119,17 @@ func (e *Executor) documentOf(ctx context.Context, params *graphql.RawParams) (*
 		return nil, gqlerror.List{gqlerror.WrapIfUnwrapped(err)}
 	}
 	if d, found := e.documents.GetIfPresent(params.Query); found {
+		if d.bytes <= sharedDocumentBytes && !d.subscribes() {
+			return d, nil
+		}
+		if err := budget.Of(ctx).Reserve(d.bytes); err != nil {
+			return nil, gqlerror.List{gqlerror.Wrap(err)}
+		}
 		return d, nil
 	}
 	// The text of a GET may be a small part of a large URL, which it would keep in memory.
 	params.Query = strings.Clone(params.Query)
-	d, problems := parseDocument(params.Query)
+	d, problems := parseDocument(budget.Of(ctx), params.Query)
 	if problems == nil {
 		e.documents.Set(params.Query, d)
 	}
@@ -145,10 +145,39 @@ func (e *Executor) check(ctx context.Context, operation *graphql.OperationContex
 			return fault.Limit("a query's cost is at most %d, and this one's is %d or more; ask for smaller pages or fewer fields", MaxCost, cost)
 		}
 	}
-	if err := checkRepeats(known.repeated, operation.Variables); err != nil {
+	account := budget.Of(ctx)
+	if err := checkRepeats(account, known.repeated, operation.Variables); err != nil {
 		return err
 	}
+	if operation.Operation.Operation == ast.Mutation && account.IsPlayers() {
+		// Each mutation counts as a request. Paying now keeps the rate from stopping them half way through.
+		if err := account.Admit(len(graphql.CollectFields(operation, operation.Operation.SelectionSet, nil))); err != nil {
+			return err
+		}
+	}
 	return checkNulls(known.required, operation.Variables)
+}
+
+// resolveField runs around every field that gqlgen resolves.
+func resolveField(ctx context.Context, next graphql.Resolver) (any, error) {
+	field, account := graphql.GetFieldContext(ctx), budget.Of(ctx)
+	err := account.Refusal()
+	if err == nil && isRoot(field.Object) {
+		err = admit(ctx, field)
+	}
+	if err != nil {
+		return nil, fromResolver(err)
+	}
+	result, err := next(ctx)
+	if err != nil {
+		return nil, fromResolver(err)
+	}
+	// By now a mutation has made its change and a subscription has begun, so only the fields below them are refused.
+	begun := field.Object == "Mutation" || field.Object == "Subscription"
+	if err := chargeResult(ctx, account, field, result); err != nil && !begun {
+		return nil, err
+	}
+	return result, nil
 }
 
 // admit does all that may refuse a root field before it runs.

@@ -47,7 +47,7 @@ func FuzzDocuments(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, query string) {
-		d, problems := parseDocument(query)
+		d, problems := parseDocument(nil, query)
 		if problems != nil {
 			return
 		}

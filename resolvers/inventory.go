@@ -8,6 +8,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"satchel/graph"
+	"satchel/internal/budget"
 	"satchel/internal/fault"
 	"satchel/inventory"
 	"satchel/prototypes"
@@ -22,6 +23,8 @@ const MaxInventoryFields = 200
 type inventoryPlan struct {
 	*store.Plan
 	slots map[string]model.Slot
+	// bytes estimates the memory that it holds.
+	bytes int
 }
 
 func inventoryPlanOf(field selected) (*inventoryPlan, error) {
@@ -34,6 +37,7 @@ func compileInventory(field selected) (*inventoryPlan, error) {
 		return nil, err
 	}
 	selection := store.Selection{Catalog: catalogOf(field.ctx), Version: field.Field.Arguments.ForName("minVersion") != nil}
+	selection.Sized = isPlayer(field.ctx)
 	slots := map[string]model.Slot{}
 	for _, child := range children {
 		switch child.name() {
@@ -72,7 +76,9 @@ func compileInventory(field selected) (*inventoryPlan, error) {
 			return nil, fault.Limit("a query selects at most %d of item, items and quantityOf on one inventory", MaxInventoryFields)
 		}
 	}
-	return &inventoryPlan{store.Compile(selection), slots}, nil
+	plan := &inventoryPlan{Plan: store.Compile(selection), slots: slots}
+	plan.bytes = plan.Bytes() + len(slots)*slotBytes
+	return plan, budget.Of(field.ctx).Take(plan.bytes)
 }
 
 func selectQuantity(field selected, selection *store.Selection) (model.Slot, error) {

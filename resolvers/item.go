@@ -25,7 +25,19 @@ func (j *joined) prototype() *prototypes.Prototype {
 	return j.found
 }
 
-func (j *joined) attribute(key string) any {
+// The stored bytes of attributes that are passed over, or decoded, for one unit of cost.
+const (
+	scannedBytesPerCost = 128
+	decodedBytesPerCost = 8
+)
+
+func (j *joined) ownAttributes(out *output) attr.Map {
+	out.Spend(j.AttributeBytes() / decodedBytesPerCost)
+	return j.Attributes()
+}
+
+func attributeOf(out *output, j *joined, key string) any {
+	out.Spend(j.AttributeBytes() / scannedBytesPerCost)
 	value, own := j.Attribute(key)
 	if !own {
 		value, _ = attr.Lookup(j.prototype().Attributes, key)
@@ -68,15 +80,17 @@ func compileItem(field selected, fetch *store.ItemFields) (writer[*joined], erro
 			return func(out *output, item *joined) { writeOptional(out, item.Sender) }, nil
 		case "ownAttributes":
 			fetch.AllAttributes = true
-			return func(out *output, item *joined) { out.Value(item.Attributes()) }, nil
+			return func(out *output, item *joined) { out.Value(item.ownAttributes(out)) }, nil
 		case "attributes":
 			keys := argument[[]string](member, "keys")
 			fetch.Prototype, fetch.AllAttributes, fetch.Paths = true, fetch.AllAttributes || keys == nil, append(fetch.Paths, keys...)
+			cost := lookupCost(keys...)
 			return func(out *output, item *joined) {
-				out.Value(effectiveAttributes(item.prototype().Attributes, item.Attributes(), keys))
+				out.Spend(cost)
+				out.Value(effectiveAttributes(item.prototype().Attributes, item.ownAttributes(out), keys))
 			}, nil
 		}
 		fetch.Prototype, fetch.Paths = true, append(fetch.Paths, argument[string](member, "key"))
-		return typedAttribute(member, (*joined).attribute)
+		return typedAttribute(member, attributeOf)
 	})
 }

@@ -34,7 +34,7 @@ func windowOf(field selected) (w store.Window, err error) {
 	w.Before, beforeErr = readItemCursor(argument[*string](field, "before"), len(w.Order))
 	w.FromEnd = last != nil || first == nil && w.Before.Seq != 0 && w.After.Seq == 0
 	if w.Where != nil {
-		err = cmp.Or(err, w.Where.Check())
+		err = cmp.Or(err, w.Where.Check(), chargeFilter(field.ctx, w.Where))
 	}
 	return w, cmp.Or(err, orderErr, afterErr, beforeErr)
 }

@@ -18,7 +18,7 @@ import (
 	"satchel/internal/fault"
 )
 
-const persistedQueryBytes = 16 << 20
+const persistedQueryBytes = 8 << 20
 
 // persistedQueries holds the texts of automatic persisted queries, by their hashes.
 type persistedQueries struct{ texts *otter.Cache[string, string] }
@@ -69,7 +69,7 @@ func LoadAllowList(folder fs.FS) (AllowList, error) {
 		if err != nil {
 			return err
 		}
-		d, problems := parseDocument(string(text))
+		d, problems := parseDocument(nil, string(text))
 		if problems != nil {
 			problems[0].SetFile(name)
 			return problems[0]

@@ -83,11 +83,13 @@ func prototypeField(field selected) (writer[*prototype], error) {
 		}, nil
 	case "attributes":
 		keys := argument[[]string](field, "keys")
+		cost := lookupCost(keys...)
 		return func(out *output, p *prototype) {
+			out.Spend(cost)
 			out.Value(effectiveAttributes(p.Attributes, nil, keys))
 		}, nil
 	}
-	return typedAttribute(field, func(p *prototype, key string) any {
+	return typedAttribute(field, func(_ *output, p *prototype, key string) any {
 		value, _ := attr.Lookup(p.Attributes, key)
 		return value
 	})

@@ -6,16 +6,20 @@ import (
 	"slices"
 
 	"satchel/graph"
+	"satchel/internal/budget"
 	"satchel/inventory"
 	"satchel/prototypes"
 	"satchel/resolvers/model"
 )
 
+const pointerBytes = 8
+
 // prototypePage is some of a list of prototypes.
 type prototypePage struct {
-	all        []*prototype
-	order      prototypes.Order
-	start, end int
+	nodes []*prototype
+	order prototypes.Order
+	// start is where the page begins among the total.
+	start, total int
 }
 
 // prototypePlace is what a cursor holds, so that it outlives its prototype.
@@ -53,26 +57,31 @@ func (queryResolver) Prototypes(ctx context.Context, where *inventory.PrototypeF
 	}
 	filter := where.OfCatalog()
 	filter.HideHidden = isPlayer(ctx)
-	page := prototypePage{all: catalog.Select(filter, order), order: order}
+	if err := budget.Of(ctx).Spend(catalog.SelectCost(filter, order)); err != nil {
+		return nil, err
+	}
+	all := catalog.Select(filter, order)
+	page := prototypePage{order: order, total: len(all)}
 	if after != nil {
 		if order.Field == prototypes.ByCatalog {
 			place = place.inCatalog(catalog, order)
 		}
-		page.start = order.After(page.all, place.Key, place.ID)
+		page.start = order.After(all, place.Key, place.ID)
 	}
-	page.end = min(page.start+size, len(page.all))
-	return write.of(page), nil
+	// The copy lets go of the rest of the list, which may be as long as the catalog.
+	page.nodes = slices.Clone(all[page.start:min(page.start+size, len(all))])
+	return write.of(page), budget.Of(ctx).Reserve(len(page.nodes) * pointerBytes)
 }
 
 func compilePrototypes(field selected) (writer[prototypePage], error) {
 	return object(field, func(member selected) (writer[prototypePage], error) {
 		switch member.name() {
 		case "totalCount":
-			return func(out *output, page prototypePage) { out.Int(int64(len(page.all))) }, nil
+			return func(out *output, page prototypePage) { out.Int(int64(page.total)) }, nil
 		case "nodes":
 			write, err := compilePrototype(member)
 			return func(out *output, page prototypePage) {
-				writeList(out, slices.Values(page.all[page.start:page.end]), write)
+				writeList(out, slices.Values(page.nodes), write)
 			}, err
 		case "pageInfo":
 			write, _, _, err := compilePageInfo(member)
@@ -83,10 +92,10 @@ func compilePrototypes(field selected) (writer[prototypePage], error) {
 }
 
 func (p prototypePage) info() graph.PageInfo {
-	info := graph.PageInfo{HasPreviousPage: p.start > 0, HasNextPage: p.end < len(p.all)}
+	info := graph.PageInfo{HasPreviousPage: p.start > 0, HasNextPage: p.start+len(p.nodes) < p.total}
 	cursorOf := func(at *prototype) *string { return prototypeCursor.ofValue(prototypePlace{at.ID, p.order.KeyOf(at)}) }
-	if p.start < p.end {
-		info.StartCursor, info.EndCursor = cursorOf(p.all[p.start]), cursorOf(p.all[p.end-1])
+	if len(p.nodes) > 0 {
+		info.StartCursor, info.EndCursor = cursorOf(p.nodes[0]), cursorOf(p.nodes[len(p.nodes)-1])
 	}
 	return info
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"satchel/internal/budget"
 	"satchel/internal/fault"
 )
 
@@ -39,7 +40,7 @@ func countUses(set ast.SelectionSet, uses map[string]int) {
 	}
 }
 
-func checkRepeats(repeated map[string]int, variables map[string]any) error {
+func checkRepeats(account *budget.Account, repeated map[string]int, variables map[string]any) error {
 	total := 0
 	for name, uses := range repeated {
 		encoded, _ := json.Marshal(variables[name]) // It came from JSON.
@@ -48,5 +49,5 @@ func checkRepeats(repeated map[string]int, variables map[string]any) error {
 	if total > MaxRepeatedBytes {
 		return fault.Limit("the repeated uses of variables take at most %d bytes, and these take %d; use a large variable in fewer fields", MaxRepeatedBytes, total)
 	}
-	return nil
+	return account.Take(total * decodedBytesPerByte)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
+	"satchel/internal/budget"
 	"satchel/internal/fault"
 )
 
@@ -29,6 +30,9 @@ const typenameField = "__typename"
 // children returns the fields selected below this one.
 func (s selected) children() ([]selected, error) {
 	fields := graphql.CollectFields(graphql.GetOperationContext(s.ctx), s.Field.Selections, nil)
+	if err := budget.Of(s.ctx).Charge(len(fields)*compileBytes, len(fields)*compileCost); err != nil {
+		return nil, err
+	}
 	children := make([]selected, len(fields))
 	// gqlgen reports a bad argument as well as returning it; this context drops the report.
 	quiet := graphql.WithResponseContext(s.ctx, graphql.DefaultErrorPresenter, recoverPanic)

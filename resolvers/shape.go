@@ -12,16 +12,16 @@ import (
 const (
 	MaxDepth   = 20
 	MaxAliases = 1000
-	// MaxSubscriptionAliases is lower because each can repeat a large change, and nothing cuts an event short.
+	// MaxSubscriptionAliases is lower because each can repeat a large change, in every event.
 	MaxSubscriptionAliases = 32
 	MaxNameBytes           = 128
 	// MaxValidationSteps bounds the fields and values that validation visits, and the pairs that it compares.
 	MaxValidationSteps = 200_000
 )
 
-// checkShape returns the number of aliases in each operation. It stops at MaxValidationSteps, so
-// its time is bounded however fragments nest.
-func checkShape(parsed *ast.QueryDocument) (aliases []int, _ error) {
+// checkShape returns the number of fields in each operation, and the steps that validation will take. It stops at
+// MaxValidationSteps, so its time is bounded however fragments nest.
+func checkShape(parsed *ast.QueryDocument) (fields []int, steps int, _ error) {
 	s := &shape{fragments: map[string]*ast.FragmentDefinition{}, inside: map[string]bool{}}
 	for _, fragment := range parsed.Fragments {
 		if s.fragments[fragment.Name] == nil {
@@ -29,7 +29,7 @@ func checkShape(parsed *ast.QueryDocument) (aliases []int, _ error) {
 		}
 	}
 	for _, operation := range parsed.Operations {
-		s.aliases, s.lookup = 0, len(operation.VariableDefinitions)/64
+		s.fields, s.aliases, s.lookup = 0, 0, len(operation.VariableDefinitions)/64
 		for _, variable := range operation.VariableDefinitions {
 			s.spend(1 + s.lookup + s.size(variable.DefaultValue, 0) + s.directives(variable.Directives))
 		}
@@ -39,7 +39,8 @@ func checkShape(parsed *ast.QueryDocument) (aliases []int, _ error) {
 		if operation.Operation == ast.Subscription {
 			limit = MaxSubscriptionAliases
 		}
-		if aliases = append(aliases, s.aliases); s.aliases > limit {
+		fields = append(fields, s.fields)
+		if s.aliases > limit {
 			s.fail("a %s has at most %d aliases", operation.Operation, limit)
 		}
 	}
@@ -48,7 +49,7 @@ func checkShape(parsed *ast.QueryDocument) (aliases []int, _ error) {
 		s.spend(s.directives(fragment.Directives))
 		s.level([]ast.SelectionSet{fragment.SelectionSet}, 1)
 	}
-	return aliases, s.err
+	return fields, s.steps, s.err
 }
 
 type shape struct {
@@ -57,9 +58,9 @@ type shape struct {
 	// and a cycle through a field ends at MaxDepth.
 	inside map[string]bool
 	// lookup is the steps that finding a variable takes.
-	lookup         int
-	steps, aliases int
-	err            error
+	lookup                 int
+	steps, fields, aliases int
+	err                    error
 }
 
 func (s *shape) fail(format string, args ...any) {
@@ -108,6 +109,7 @@ func (s *shape) collect(set ast.SelectionSet, here *place, passes int) {
 			if len(key) > MaxNameBytes {
 				s.fail("a field's name or alias takes at most %d bytes", MaxNameBytes)
 			}
+			s.fields++
 			if key != typed.Name {
 				s.aliases++
 			}

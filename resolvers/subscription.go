@@ -10,6 +10,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"satchel/internal/auth"
+	"satchel/internal/budget"
 	"satchel/internal/fault"
 	"satchel/inventory"
 	"satchel/resolvers/model"
@@ -49,12 +50,17 @@ func (e *Executor) Subscribe(ctx context.Context, operation *graphql.OperationCo
 	}
 	return func(send func(*graphql.Response), done func()) {
 		lasting, end := context.WithDeadlineCause(ctx, auth.CallerOf(ctx).Expires, errTokenExpired)
-		sendChange := func(change *model.Change) (more bool) {
+		sendChange := func(account *budget.Account, change *model.Change) (more bool) {
+			held := account.Held()
+			defer account.Keep(held)
 			f.changes <- change
-			response := respond(ctx)
-			if response == nil {
-				return false // ctx has ended, and gqlgen may have left the change in the channel.
+			response := respond(budget.With(ctx, account))
+			// Without a response, ctx has ended, and gqlgen may have left the change in the channel.
+			if response == nil || account.Refusal() != nil {
+				return false
 			}
+			// A WebSocket copies the event once more.
+			account.Keep(held + cap(response.Data) + len(response.Data))
 			send(response)
 			return len(response.Errors) == 0
 		}
@@ -108,6 +114,7 @@ type feed struct {
 	work func() (more bool)
 	// wakes counts the reasons to work that have not been served. Whoever raises it from 0 runs the feed.
 	wakes atomic.Int64
+	timer *time.Timer
 }
 
 func (f *feed) wake() {
@@ -123,28 +130,63 @@ func (f *feed) run() {
 	}
 }
 
+// sender makes and sends one event, unless the account refuses it. It reports whether the next may follow.
+type sender func(*budget.Account, *model.Change) (more bool)
+
 // catchUp sends each new change. It reports whether the subscription goes on, and if not, any cause that is yet to be sent.
-func (f *feed) catchUp(ctx context.Context, send func(*model.Change) (more bool)) (more bool, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = recoverPanic(ctx, cause)
-		}
-	}()
-	for {
-		changes, newest, err := f.store.ChangesAfter(ctx, f.ref, f.version, store.Newest, changesPerRead)
-		for _, change := range showChanges(ctx, changes) {
-			if f.version = change.Version(); ctx.Err() == nil && !send(&change) {
-				return false, nil
-			}
-		}
-		switch {
-		case ctx.Err() != nil:
-			return false, context.Cause(ctx)
-		case fault.CodeOf(err) == fault.Unavailable:
-			time.AfterFunc(rereadPause, f.wake)
+func (f *feed) catchUp(ctx context.Context, send sender) (more bool, err error) {
+	defer fault.Catch(&err)
+	for limit := changesPerRead; ctx.Err() == nil; {
+		// The events of a player who is in debt come late, and none is lost.
+		if debt := budget.Of(ctx).Debt(); debt > 0 {
+			f.wakeAfter(debt)
 			return true, nil
-		case err != nil || f.version >= newest:
-			return err == nil, err
 		}
+		more, behind, err := f.sendNext(ctx, limit, send)
+		switch code := fault.CodeOf(err); {
+		case !more && err == nil:
+			return false, nil
+		case ctx.Err() != nil:
+		case limit > 1 && (code == fault.LimitExceeded || code == fault.RateLimited):
+			limit = 1 // What is too much together may fit one at a time.
+		case code == fault.Unavailable || code == fault.RateLimited:
+			f.wakeAfter(rereadPause)
+			return true, nil
+		case !behind:
+			return more, err
+		}
+	}
+	return false, context.Cause(ctx)
+}
+
+// sendNext sends the changes that one read finds, and reports whether there are others behind them.
+func (f *feed) sendNext(ctx context.Context, limit int, send sender) (more, behind bool, err error) {
+	account := budget.Of(ctx).Another()
+	defer account.Close()
+	changes, newest, err := f.store.ChangesAfter(budget.With(ctx, account), f.ref, f.version, store.Newest, limit)
+	if err != nil {
+		return false, false, err
+	}
+	for _, change := range showChanges(ctx, changes) {
+		if ctx.Err() != nil {
+			break
+		}
+		if !send(account, &change) {
+			return false, false, account.Refusal()
+		}
+		f.version = change.Version()
+		if account.Debt() > 0 {
+			break
+		}
+	}
+	return true, f.version < newest, nil
+}
+
+// wakeAfter keeps one timer, however many changes wake the feed meanwhile.
+func (f *feed) wakeAfter(pause time.Duration) {
+	if f.timer == nil {
+		f.timer = time.AfterFunc(pause, f.wake)
+	} else {
+		f.timer.Reset(pause)
 	}
 }

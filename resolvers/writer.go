@@ -76,7 +76,7 @@ func writeOptional[Text string | []byte](out *output, text Text) {
 }
 
 // typedAttribute compiles int, float, string and bool, which items and prototypes share.
-func typedAttribute[T any](field selected, lookup func(T, string) any) (writer[T], error) {
+func typedAttribute[T any](field selected, lookup func(*output, T, string) any) (writer[T], error) {
 	var fits func(any) bool
 	switch field.name() {
 	case "int":
@@ -94,8 +94,10 @@ func typedAttribute[T any](field selected, lookup func(T, string) any) (writer[T
 		return nil, errNoWriter(field)
 	}
 	key := argument[string](field, "key")
+	cost := lookupCost(key)
 	return func(out *output, owner T) {
-		if value := lookup(owner, key); fits(value) {
+		out.Spend(cost)
+		if value := lookup(out, owner, key); fits(value) {
 			out.Value(value)
 		} else {
 			out.Null()

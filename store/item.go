@@ -113,6 +113,9 @@ func (i *Item) AppendID(out []byte) []byte {
 // Attributes returns the item's own attributes, as far as they were fetched.
 func (i *Item) Attributes() attr.Map { return decodeAttributes(i.attributes) }
 
+// AttributeBytes returns the size of the attributes that were fetched.
+func (i *Item) AttributeBytes() int { return len(i.attributes) }
+
 // Attribute returns the item's own value at a dotted path, and whether the item settles it.
 // One that has something other than an object on the way settles that there is none.
 func (i *Item) Attribute(path string) (any, bool) {

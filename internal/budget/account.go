@@ -103,11 +103,21 @@ func (a *Account) Hold(bytes int) {
 // Give returns memory that the request has finished with.
 func (a *Account) Give(bytes int) { a.Hold(-bytes) }
 
-// Keep returns all memory but some bytes.
-func (a *Account) Keep(bytes int) {
+// Held returns the bytes that the account holds.
+func (a *Account) Held() int {
 	a.budget.mu.Lock()
 	defer a.budget.mu.Unlock()
-	a.hold(min(bytes-a.held, 0))
+	return a.held
+}
+
+// Keep makes the account hold just some bytes, which are in use already.
+func (a *Account) Keep(bytes int) {
+	if a == nil {
+		return
+	}
+	a.budget.mu.Lock()
+	defer a.budget.mu.Unlock()
+	a.hold(bytes - a.held)
 }
 
 func (a *Account) hold(bytes int) {

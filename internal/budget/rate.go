@@ -57,10 +57,10 @@ func (b *Budget) errRate() error {
 // Admit has a player pay in advance until the request has counted as so many. It refuses one who is in debt.
 // A request asks again when it has waited, or knows more of itself.
 func (a *Account) Admit(requests int) error {
-	b, rate := a.budget, a.holder.rate
-	if rate == nil {
+	if a == nil || a.holder.rate == nil {
 		return nil
 	}
+	b, rate := a.budget, a.holder.rate
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	now, paid := time.Now(), max(a.cost, a.prepaid)

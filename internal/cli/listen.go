@@ -1,14 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net"
 	"net/http"
-	"runtime"
 	"sync"
 	"time"
 
+	"satchel/internal/budget"
 	"satchel/internal/httpapi"
 	"satchel/store"
 )
@@ -31,7 +32,6 @@ func addressOf(listener net.Listener) string {
 
 // serve answers requests until ctx ends, then finishes those that it has accepted.
 func serve(ctx context.Context, listener net.Listener, config httpapi.Config, meanwhile ...func(context.Context)) error {
-	defer runtime.KeepAlive(collectorHeadroom())
 	var following sync.WaitGroup
 	defer following.Wait()
 	ctx, stop := context.WithCancel(ctx)
@@ -39,6 +39,7 @@ func serve(ctx context.Context, listener net.Listener, config httpapi.Config, me
 	for _, work := range append(meanwhile, config.Catalogs.Follow) {
 		following.Go(func() { work(ctx) })
 	}
+	following.Go(func() { paceCollector(ctx, cmp.Or(config.MemoryBudget, budget.DefaultBytes)) })
 	api := httpapi.New(config)
 	server := &http.Server{
 		Handler: api, ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
@@ -57,8 +58,3 @@ func serve(ctx context.Context, listener net.Listener, config httpapi.Config, me
 	following.Go(api.EndStreams)
 	return server.Shutdown(grace)
 }
-
-// collectorHeadroom returns memory that is never touched, and so never resident. The collector
-// counts it, and therefore lets a small heap grow by that much between runs. Raising GOGC would
-// do the same, but would also multiply a large heap.
-func collectorHeadroom() []byte { return make([]byte, 48<<20) }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"satchel/internal/auth"
+	"satchel/internal/budget"
 	"satchel/internal/httpapi"
 	"satchel/internal/jobs"
 	"satchel/internal/livecatalog"
@@ -53,7 +54,13 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 	s.Data.serving = true
 	c.log, c.metrics = s.Log.logger(c.err), telemetry.NewMetrics()
 	slog.SetDefault(c.log)
-	config := httpapi.Config{Log: c.log, Metrics: c.metrics, PlayerRate: int(s.Load.PlayerRate), MaxInFlight: int(s.Load.MaxInFlight)}
+	config := httpapi.Config{
+		Log: c.log, Metrics: c.metrics, PlayerRate: int(s.Load.PlayerRate), MaxInFlight: int(s.Load.MaxInFlight),
+		MemoryBudget: int(s.Load.MemoryBudget) << 20,
+	}
+	if config.MemoryBudget < budget.MinBytes {
+		return fmt.Errorf("--memory-budget is in MiB, and at least %d", budget.MinBytes>>20)
+	}
 	stopTracing, err := startTracing(ctx, &config)
 	if err != nil {
 		return fmt.Errorf("start tracing: %w", err)

@@ -3,14 +3,12 @@ package httpapi
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"sync"
 	"sync/atomic"
-
-	"github.com/maypok86/otter/v2"
-	"golang.org/x/time/rate"
+	"time"
 
 	"satchel/internal/auth"
+	"satchel/internal/budget"
 	"satchel/internal/fault"
 )
 
@@ -20,10 +18,11 @@ const (
 	MaxSubscriptionsPerPlayer = 32
 	MaxSocketsPerPlayer       = 32
 
-	// burstSeconds is how many seconds of their rate a player may spend at once.
-	burstSeconds = 2
-	// maxRatedPlayers bounds memory. Those who call least are forgotten first.
-	maxRatedPlayers = 50_000
+	// refusalPause slows a player who sends again as fast as they are refused, which would keep a processor busy.
+	refusalPause = 20 * time.Millisecond
+	// A player's first few subscriptions of ordinary size are bounded by MaxStreams, and not by the budget.
+	freeSubscriptions     = 8
+	freeSubscriptionBytes = 48 << 10
 )
 
 // admission decides whether to take on more work, the same way for every transport.
@@ -32,9 +31,7 @@ type admission struct {
 	maxInFlight int64
 	overloaded  error
 
-	playerRate int
-	rates      *otter.Cache[string, *rate.Limiter]
-
+	budget                 *budget.Budget
 	subscriptions, sockets quota
 	turns                  turns
 }
@@ -43,43 +40,58 @@ func newAdmission(config Config) *admission {
 	limit := cmp.Or(config.MaxInFlight, DefaultMaxInFlight)
 	return &admission{
 		maxInFlight: int64(limit),
-		overloaded: statusError{http.StatusServiceUnavailable,
-			fault.New(fault.Unavailable, "the server has its limit of %d requests in flight, and did not start this one; retry", limit)},
+		overloaded: fault.New(fault.Unavailable,
+			"the server has its limit of %d requests in flight, and did not start this one; retry", limit),
+		budget:        budget.New(config.MemoryBudget, config.PlayerRate),
 		turns:         turns{players: map[string]*line{}},
-		playerRate:    config.PlayerRate,
-		rates:         otter.Must(&otter.Options[string, *rate.Limiter]{MaximumSize: maxRatedPlayers}),
 		subscriptions: quota{of: "subscriptions", limit: MaxSubscriptionsPerPlayer, held: map[string]int{}},
 		sockets:       quota{of: "WebSockets", limit: MaxSocketsPerPlayer, held: map[string]int{}},
 	}
 }
 
-// consider refuses a request before anything is spent on reading it.
-func (a *admission) consider(caller auth.Caller) error {
+// open returns the account of one request, which must be closed.
+func (a *admission) open(caller auth.Caller) *budget.Account {
+	return a.budget.Open(budget.Caller{ID: caller.ID, Player: caller.Role == auth.Player})
+}
+
+// consider refuses a request before anything more is spent on it than some bytes.
+func (a *admission) consider(account *budget.Account, bytes int) error {
 	if a.inFlight.Load() >= a.maxInFlight {
 		return a.overloaded
 	}
-	if caller.Role != auth.Player || a.playerRate == 0 {
-		return nil
-	}
-	limiter, known := a.rates.GetIfPresent(caller.ID)
-	if !known {
-		limiter, _ = a.rates.SetIfAbsent(caller.ID, rate.NewLimiter(rate.Limit(a.playerRate), burstSeconds*a.playerRate))
-	}
-	if !limiter.Allow() {
-		return statusError{http.StatusTooManyRequests, fault.New(fault.RateLimited, "a player makes at most %d requests a second", a.playerRate)}
-	}
-	return nil
+	return account.Reserve(bytes)
 }
 
-// hold takes one of a player's subscriptions, or waits for one of the player's turns. Other roles have no such bounds.
-func (a *admission) hold(ctx context.Context, caller auth.Caller, subscription bool) (release func(), err error) {
-	switch {
-	case subscription:
-		return a.subscriptions.take(caller)
-	case caller.Role == auth.Player:
-		return a.turns.take(ctx, caller.ID)
+// awaitTurn has a player's request wait behind their own, and then applies their rate.
+func (a *admission) awaitTurn(ctx context.Context) (endTurn func(), err error) {
+	caller := auth.CallerOf(ctx)
+	if caller.Role != auth.Player {
+		return func() {}, nil
 	}
-	return func() {}, nil
+	if endTurn, err = a.turns.take(ctx, caller.ID); err != nil {
+		return nil, err
+	}
+	if err := budget.Of(ctx).Admit(1); err != nil {
+		time.Sleep(refusalPause)
+		endTurn()
+		return nil, err
+	}
+	return endTurn, nil
+}
+
+// subscribe takes one of a player's subscriptions. Its account goes on holding the query and its variables.
+func (a *admission) subscribe(ctx context.Context) (release func(), err error) {
+	account := budget.Of(ctx)
+	release, held, err := a.subscriptions.take(auth.CallerOf(ctx))
+	switch {
+	case !account.IsPlayers():
+		account.Keep(0)
+	case held <= freeSubscriptions:
+		account.Give(requestBytes + freeSubscriptionBytes)
+	default:
+		account.Give(requestBytes / 2)
+	}
+	return release, err
 }
 
 // enter takes a place among the requests in flight, which leave gives back.
@@ -102,14 +114,15 @@ type quota struct {
 	held map[string]int
 }
 
-func (q *quota) take(caller auth.Caller) (release func(), err error) {
+// take also returns how many the player then has.
+func (q *quota) take(caller auth.Caller) (release func(), held int, err error) {
 	if caller.Role != auth.Player {
-		return func() {}, nil
+		return func() {}, 0, nil
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.held[caller.ID] >= q.limit {
-		return nil, fault.Limit("a player has at most %d %s on one server", q.limit, q.of)
+		return nil, 0, fault.Limit("a player has at most %d %s on one server", q.limit, q.of)
 	}
 	q.held[caller.ID]++
 	return func() {
@@ -118,5 +131,5 @@ func (q *quota) take(caller auth.Caller) (release func(), err error) {
 		if q.held[caller.ID]--; q.held[caller.ID] == 0 {
 			delete(q.held, caller.ID)
 		}
-	}, nil
+	}, q.held[caller.ID], nil
 }

@@ -2,52 +2,52 @@ package httpapi
 
 import (
 	"context"
-	"encoding/json"
-	"io"
+	"net"
 	"net/http"
 	"sync"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
-
-	"satchel/resolvers"
 )
 
-// serveEvents answers with server-sent events, as the graphql-sse protocol's distinct connections
+// serveSubscription answers with server-sent events, as the graphql-sse protocol's distinct connections
 // mode has them. It returns a response only if it refuses to begin. gqlgen's SSE transport ignores
 // failed writes, and copies a malformed body into the log.
-func (g *graphQL) serveEvents(request context.Context, w http.ResponseWriter, params *graphql.RawParams) (int, *graphql.Response) {
+func (g *graphQL) serveSubscription(request context.Context, w http.ResponseWriter, operation *graphql.OperationContext) (int, *graphql.Response) {
 	ctx, cancel := context.WithCancel(request)
 	defer cancel()
 	events := &eventStream{w: w, timeout: g.StreamTimeout, drop: cancel}
-	operation, refusal := g.prepare(ctx, params)
-	deliver := resolvers.Only(refusal)
-	if refusal == nil {
-		if isSubscription(operation) {
-			remove, err := g.streams.add(events.interrupt)
-			if err != nil {
-				return refuse(err)
-			}
-			defer remove()
-		}
-		deliver = g.start(ctx, operation)
+	remove, err := g.streams.add(events.interrupt)
+	if err != nil {
+		return refuse(err)
 	}
+	defer remove()
+	deliver := g.start(ctx, operation)
 	events.open()
 	defer events.close()
 	delivered := make(chan struct{})
-	deliver(func(response *graphql.Response) {
-		encoded, _ := json.Marshal(response) // Its data is JSON already.
-		events.send("event: next\ndata: " + string(encoded) + "\n\n")
-	}, func() { close(delivered) })
+	deliver(events.next, func() { close(delivered) })
 	<-delivered
 	// A stream that ends without this tells its client to connect again.
 	if ctx.Err() == nil {
-		events.send("event: complete\ndata:\n\n")
+		events.send(eventComplete)
 	}
 	return http.StatusOK, nil
 }
 
-const eventComment = ":\n\n"
+// serveEvent sends the response to a query or mutation as a stream of one event.
+func (g *graphQL) serveEvent(w http.ResponseWriter, response *graphql.Response) {
+	events := &eventStream{w: w, timeout: g.StreamTimeout, drop: func() {}}
+	events.open()
+	defer events.close()
+	events.next(response)
+	events.send(eventComplete)
+}
+
+var (
+	eventComment  = []byte(":\n\n")
+	eventComplete = []byte("event: complete\ndata:\n\n")
+)
 
 // eventStream writes events, and drops a client who does not take one in time.
 type eventStream struct {
@@ -72,13 +72,18 @@ func (e *eventStream) open() {
 	e.send(eventComment)
 }
 
-func (e *eventStream) send(text string) {
+func (e *eventStream) next(response *graphql.Response) {
+	pieces := encode(response)
+	e.send([]byte("event: next\ndata: "), pieces[0], pieces[1], pieces[2], []byte("\n\n"))
+}
+
+func (e *eventStream) send(pieces ...[]byte) {
 	e.writing.Lock()
 	defer e.writing.Unlock()
 	if !e.setDeadline(time.Now().Add(e.timeout)) {
 		return
 	}
-	if _, err := io.WriteString(e.w, text); err != nil || http.NewResponseController(e.w).Flush() != nil {
+	if _, err := (*net.Buffers)(&pieces).WriteTo(e.w); err != nil || http.NewResponseController(e.w).Flush() != nil {
 		e.drop()
 		return
 	}

@@ -41,6 +41,8 @@ type Config struct {
 	PlayerOperations resolvers.AllowList
 	// PlayerRate is the requests a second that one player may make, or 0 for any number.
 	PlayerRate int
+	// MemoryBudget is the bytes that requests may hold together. It defaults to [budget.DefaultBytes].
+	MemoryBudget int
 	// MaxInFlight defaults to DefaultMaxInFlight.
 	MaxInFlight int
 	// StreamTimeout defaults to DefaultStreamTimeout.
@@ -66,7 +68,10 @@ func New(config Config) *API {
 	routes, streams := http.NewServeMux(), newStreams()
 	exec := resolvers.NewExecutor(config.Store, config.Catalogs, config.Log)
 	exec.PlayerOperations = config.PlayerOperations
-	api := compressing(&graphQL{config, exec, newAdmission(config), streams})
+	admission := newAdmission(config)
+	config.Metrics.ExpectRequests(resolvers.Schema())
+	config.Metrics.ReportBudget(admission.budget.Held)
+	api := compressing(&graphQL{config, exec, admission, streams})
 	if len(config.Origins) > 0 {
 		api = cors.New(cors.Options{
 			AllowedOrigins: config.Origins, AllowedHeaders: []string{"*"}, ExposedHeaders: []string{"Retry-After", telemetry.RequestIDHeader},
@@ -88,7 +93,8 @@ func New(config Config) *API {
 	})
 	playground.Mount(routes)
 	admin.Mount(routes)
-	routes.Handle("GET /metrics", only(config.Authority, config.Metrics, auth.Support, auth.Server, auth.Admin))
+	routes.Handle("GET /metrics", only(config.Authority, config.Metrics,
+		auth.Reader, auth.Designer, auth.Support, auth.Server, auth.Admin))
 	routes.Handle("GET /debug/pprof/", only(config.Authority, http.HandlerFunc(pprof.Index), auth.Admin))
 	routes.Handle("GET /debug/pprof/profile", only(config.Authority, http.HandlerFunc(pprof.Profile), auth.Admin))
 	return &API{routes, streams}

@@ -15,7 +15,9 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"satchel/internal/auth"
+	"satchel/internal/budget"
 	"satchel/internal/fault"
+	"satchel/internal/telemetry"
 )
 
 // exchange is what is recorded of one query or mutation over HTTP.
@@ -26,8 +28,17 @@ type exchange struct {
 	operation *ast.OperationDefinition
 	// span is nil unless traces are exported.
 	span trace.Span
-	// giveBack, if set, ends the player's turn.
-	giveBack func()
+	// account and endTurn are set once the request has got so far.
+	account *budget.Account
+	endTurn func()
+}
+
+// end gives back what the request has held until its response was sent.
+func (e *exchange) end() {
+	e.account.Close()
+	if e.endTurn != nil {
+		e.endTurn()
+	}
 }
 
 func (g *graphQL) begin(ctx context.Context, r *http.Request) (context.Context, exchange) {
@@ -72,7 +83,7 @@ func (g *graphQL) record(ctx context.Context, e *exchange, response *graphql.Res
 // firstField names a validated operation by something that the schema bounds.
 func firstField(operation *ast.OperationDefinition) string {
 	if operation == nil {
-		return "none"
+		return telemetry.NoField
 	}
 	for selections := operation.SelectionSet; ; {
 		switch first := selections[0].(type) {

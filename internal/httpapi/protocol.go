@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -13,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"satchel/internal/auth"
+	"satchel/internal/budget"
 	"satchel/internal/fault"
 )
 
@@ -52,7 +54,7 @@ type outgoing struct {
 }
 
 // receive deals with a message, and returns what is left to do while later ones are read.
-func (s *socket) receive(text []byte) (work func()) {
+func (s *socket) receive(text []byte, account *budget.Account) (work func()) {
 	var message incoming
 	if err := badJSON("a message", json.Unmarshal(text, &message)); err != nil {
 		s.hangUp(closeBadRequest, err.Error())
@@ -62,7 +64,7 @@ func (s *socket) receive(text []byte) (work func()) {
 	case "connection_init":
 		s.signIn(message.Payload)
 	case "subscribe":
-		return s.subscribe(message)
+		return s.subscribe(message, account)
 	case "complete":
 		if given := s.forget(message.ID, nil); given != nil {
 			given.cancel()
@@ -88,7 +90,7 @@ func (s *socket) signIn(payload jsontext.Value) {
 	caller, err := authenticate(s.api.Authority, sent.Authorization)
 	var release func()
 	if err == nil {
-		release, err = s.api.admission.sockets.take(caller)
+		release, _, err = s.api.admission.sockets.take(caller)
 	}
 	if err != nil {
 		s.hangUp(closeForbidden, string(fault.CodeOf(err))+": "+err.Error())
@@ -113,7 +115,7 @@ func (s *socket) timeOut() {
 	}
 }
 
-func (s *socket) subscribe(message incoming) (work func()) {
+func (s *socket) subscribe(message incoming, account *budget.Account) (work func()) {
 	caller, id := s.caller.Load(), message.ID
 	var sent params
 	refuseWith := func(code websocket.StatusCode, reason string) func() {
@@ -128,7 +130,8 @@ func (s *socket) subscribe(message incoming) (work func()) {
 	case err != nil:
 		return refuseWith(closeBadRequest, err.Error())
 	}
-	ctx, cancel := context.WithCancel(graphql.StartOperationTrace(auth.WithCaller(s.lifetime, *caller)))
+	ctx := budget.With(auth.WithCaller(s.lifetime, *caller), account)
+	ctx, cancel := context.WithCancel(graphql.StartOperationTrace(ctx))
 	own := &running{cancel}
 	if !s.remember(id, own) {
 		cancel()
@@ -136,11 +139,12 @@ func (s *socket) subscribe(message incoming) (work func()) {
 	}
 	send := func(response *graphql.Response) {
 		if ctx.Err() == nil {
-			s.write(outgoing{"next", id, response})
+			s.writeNext(id, response)
 		}
 	}
 	done := func() {
 		defer cancel()
+		account.Close()
 		s.working.Add(-1)
 		if s.forget(id, own) != nil && ctx.Err() == nil {
 			s.write(outgoing{Type: "complete", ID: id})
@@ -175,7 +179,8 @@ func (s *socket) admit(ctx context.Context, caller auth.Caller, params *graphql.
 	case !time.Now().Before(caller.Expires):
 		err = errExpired
 	default:
-		err = s.api.admission.consider(caller)
+		account := budget.Of(ctx)
+		err = cmp.Or(s.api.admission.consider(account, requestBytes), account.Admit(1))
 	}
 	if err != nil {
 		_, refusal := refuse(err)

@@ -3,16 +3,23 @@ package httpapi
 import (
 	"bufio"
 	"context"
+	"io"
 	"math"
 	"net"
 	"net/http"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/99designs/gqlgen/graphql"
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
+
+	"satchel/internal/budget"
+	"satchel/internal/fault"
+	"satchel/resolvers/model"
 )
 
 const (
@@ -23,6 +30,8 @@ const (
 	maxReasonBytes = 123
 	// bufferBytes holds a usual message. Longer ones bypass the buffer.
 	bufferBytes = 1024
+	// messageCost makes a flood of pings count against a player's rate.
+	messageCost = budget.RequestCost / 10
 )
 
 // The close codes of graphql-transport-ws.
@@ -110,21 +119,57 @@ func (s *socket) serve() {
 			s.hangUp(websocket.StatusInternalError, "something went wrong in Satchel; its log has the cause")
 		}
 	}()
-	_, message, err := s.conn.Read(s.lifetime)
+	_, message, err := s.conn.Reader(s.lifetime)
 	if err != nil {
 		s.drop()
 		return
 	}
-	work := s.receive(message)
+	work := s.take(message)
 	go s.serve()
 	if work != nil {
 		work()
 	}
 }
 
+// take reads a message into an account of its own, which passes to the work that the message starts, if any.
+func (s *socket) take(message io.Reader) (work func()) {
+	// Until the client has signed in, a message is small and there is nobody to charge.
+	var account *budget.Account
+	if caller := s.caller.Load(); caller != nil {
+		account = s.api.admission.open(*caller)
+	}
+	defer func() {
+		if work == nil {
+			account.Close()
+		}
+	}()
+	if account.Debt() > 0 {
+		time.Sleep(refusalPause)
+	}
+	text, err := io.ReadAll(chargedJSON{message, account})
+	switch refusal := account.Refusal(); {
+	case refusal != nil:
+		// The operation's id is in the part that cannot be decoded, so there is no way to refuse it alone.
+		s.hangUp(websocket.StatusTryAgainLater, string(fault.CodeOf(refusal))+": "+refusal.Error())
+		return nil
+	case err != nil:
+		s.drop()
+		return nil
+	}
+	_ = account.Spend(messageCost) // It is far below what a request may spend.
+	return s.receive(text, account)
+}
+
 // write drops a client who does not take the message in time.
 func (s *socket) write(message outgoing) {
 	s.inTime(func(ctx context.Context) error { return wsjson.Write(ctx, s.conn, message) })
+}
+
+// writeNext is write for a response, whose data is JSON already.
+func (s *socket) writeNext(id string, response *graphql.Response) {
+	head, pieces := model.AppendString([]byte(`{"type":"next","id":`), id), encode(response)
+	text := slices.Concat(head, []byte(`,"payload":`), pieces[0], pieces[1], pieces[2], closingBrace)
+	s.inTime(func(ctx context.Context) error { return s.conn.Write(ctx, websocket.MessageText, text) })
 }
 
 func (s *socket) ping() {

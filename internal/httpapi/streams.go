@@ -2,13 +2,11 @@ package httpapi
 
 import (
 	"context"
-	"net/http"
 	"sync"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 
-	"satchel/internal/auth"
 	"satchel/internal/fault"
 	"satchel/resolvers"
 )
@@ -25,7 +23,7 @@ const (
 	farewellTimeout = time.Second
 )
 
-var errStopping = statusError{http.StatusServiceUnavailable, fault.New(fault.Unavailable, "the server is stopping; connect again")}
+var errStopping = fault.New(fault.Unavailable, "the server is stopping; connect again")
 
 // streams are the connections that outlast one response.
 type streams struct {
@@ -45,7 +43,7 @@ func (s *streams) add(stop func()) (remove func(), err error) {
 	case s.ended:
 		return nil, errStopping
 	case len(s.open) >= MaxStreams:
-		return nil, statusError{http.StatusServiceUnavailable, fault.New(fault.Unavailable, "the server has its limit of %d streams open", MaxStreams)}
+		return nil, fault.New(fault.Unavailable, "the server has its limit of %d streams open", MaxStreams)
 	}
 	s.open[&stop] = true
 	s.serving.Add(1)
@@ -69,7 +67,11 @@ func (s *streams) end() {
 
 // start runs an operation of a stream. Its context must end once the last response is sent.
 func (g *graphQL) start(ctx context.Context, operation *graphql.OperationContext) resolvers.Delivery {
-	release, err := g.admission.hold(ctx, auth.CallerOf(ctx), isSubscription(operation))
+	hold := g.admission.awaitTurn
+	if isSubscription(operation) {
+		hold = g.admission.subscribe
+	}
+	release, err := hold(ctx)
 	if err != nil {
 		return refusing(err)
 	}

@@ -2,25 +2,27 @@ package httpapi
 
 import (
 	"context"
-	"net/http"
 	"sync"
 	"time"
 
+	"satchel/internal/auth"
 	"satchel/internal/fault"
 )
 
-// MaxRequestsPerPlayer is how many of one player's requests are worked on or being sent at once,
-// which bounds the memory that their responses hold. The rest wait their turn.
+// MaxRequestsPerPlayer is how many of one player's requests are worked on or being sent at once.
+// The rest wait their turn.
 const MaxRequestsPerPlayer = 8
 
 const (
 	longestWait = 5 * time.Second
-	// longestLine bounds the bodies that wait in memory, as those of streams do. It holds a whole default burst.
+	// longestLine holds a whole default burst.
 	longestLine = 200
+	// crowdedLine is more requests at once than a game client has use for.
+	crowdedLine = 2 * MaxRequestsPerPlayer
 )
 
-var errNoTurn = statusError{http.StatusTooManyRequests,
-	fault.New(fault.RateLimited, "a player has at most %d requests in progress, and earlier ones have not ended", MaxRequestsPerPlayer)}
+var errNoTurn = fault.New(fault.RateLimited,
+	"a player has at most %d requests in progress, and earlier ones have not ended", MaxRequestsPerPlayer)
 
 // turns makes each player's requests queue behind that player's own.
 type turns struct {
@@ -53,6 +55,17 @@ func (t *turns) take(ctx context.Context, playerID string) (giveBack func(), err
 		t.resize(playerID, -1)
 		return nil, errNoTurn
 	}
+}
+
+// crowded reports whether a player has many requests waiting already.
+func (t *turns) crowded(caller auth.Caller) bool {
+	if caller.Role != auth.Player {
+		return false
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	own := t.players[caller.ID]
+	return own != nil && own.length >= crowdedLine
 }
 
 func (t *turns) resize(playerID string, by int) (own *line, length int) {

@@ -10,27 +10,46 @@ import (
 // Written is a GraphQL object, with all that is selected below it, that writes its own JSON.
 type Written struct {
 	Write func(out *Output)
+	Meter Meter
 }
+
+// Meter decides whether a response may grow.
+type Meter interface {
+	// Allow is asked about some more bytes, and the work done for them. Once it refuses, the response is not sent.
+	Allow(bytes, cost int) bool
+}
+
+// cutShort unwinds the writers, which have no errors to return.
+type cutShort struct{}
 
 var outputs = sync.Pool{New: func() any { return new(Output) }}
 
 // MarshalGQL implements graphql.Marshaler.
 func (v Written) MarshalGQL(w io.Writer) {
 	out, _ := outputs.Get().(*Output)
-	*out = Output{Pending: out.Pending[:0], to: w}
+	*out = Output{Pending: out.Pending[:0], to: w, meter: v.Meter}
+	defer func() {
+		if cause := recover(); cause != nil && cause != (cutShort{}) {
+			panic(cause)
+		}
+		if cap(out.Pending) <= 4*pendingBytes {
+			out.to, out.meter = nil, nil
+			outputs.Put(out)
+		}
+	}()
+	out.flush() // A response that has been cut short is not worth any more work.
 	v.Write(out)
 	out.flush()
-	if cap(out.Pending) <= 4*pendingBytes {
-		out.to = nil
-		outputs.Put(out)
-	}
 }
 
 // UnmarshalGQL completes the pair of methods by which gqlgen recognises a type that writes itself.
 func (Written) UnmarshalGQL(any) error { return errors.ErrUnsupported }
 
-// pendingBytes is how much JSON gathers before it goes to the response, where its memory is charged for.
-const pendingBytes = 64 << 10
+// How much JSON and work gather before the meter is asked about them.
+const (
+	pendingBytes = 64 << 10
+	pendingCost  = 5000
+)
 
 // Output gathers the JSON of a [Written] on its way to the response.
 type Output struct {
@@ -38,13 +57,27 @@ type Output struct {
 	Pending []byte
 	// Flushes counts the times that Pending has been emptied.
 	Flushes int
-	to      io.Writer
+
+	cost  int
+	to    io.Writer
+	meter Meter
 }
 
 func (o *Output) flush() {
-	_, _ = o.to.Write(o.Pending) // A response that cannot take more unwinds the writers itself.
-	o.Pending = o.Pending[:0]
+	if !o.meter.Allow(len(o.Pending), o.cost) {
+		panic(cutShort{})
+	}
+	_, _ = o.to.Write(o.Pending) // It is a buffer.
+	o.Pending, o.cost = o.Pending[:0], 0
 	o.Flushes++
+}
+
+// Spend counts work that the length of the JSON does not show, before it is done.
+func (o *Output) Spend(cost int) {
+	o.cost += cost
+	if o.cost > pendingCost {
+		o.flush()
+	}
 }
 
 // Raw writes text that is JSON already. It comes between any two values, so it is what keeps Pending small.
