@@ -30,6 +30,9 @@ func windowOf(field selected) (w store.Window, err error) {
 	}
 	var orderErr, afterErr, beforeErr error
 	w.Order, orderErr = sortsOf(argument[[]graph.ItemOrder](field, "orderBy"))
+	for i := range w.Order {
+		w.Order[i].HideHidden = !actorOf(field.ctx).SeesAll()
+	}
 	w.After, afterErr = readItemCursor(argument[*string](field, "after"), len(w.Order))
 	w.Before, beforeErr = readItemCursor(argument[*string](field, "before"), len(w.Order))
 	w.FromEnd = last != nil || first == nil && w.Before.Seq != 0 && w.After.Seq == 0

@@ -29,8 +29,8 @@ type prototypePlace struct {
 }
 
 // inCatalog returns the place as it is now, since a row's number changes with the rows above it.
-func (p prototypePlace) inCatalog(catalog *prototypes.Catalog, order prototypes.Order) prototypePlace {
-	if last := catalog.Find(p.ID); last != nil {
+func (p prototypePlace) inCatalog(ctx context.Context, order prototypes.Order) prototypePlace {
+	if last := findPrototype(ctx, p.ID); last != nil {
 		return prototypePlace{last.ID, order.KeyOf(last)}
 	}
 	// The row below has taken its number, so the place lies just above that one.
@@ -48,6 +48,7 @@ func (queryResolver) Prototypes(ctx context.Context, where *inventory.PrototypeF
 	order := prototypes.Order{
 		Field: prototypeOrders[by.Field], Key: orZero(by.Key), Locale: orZero(by.Locale), Descending: by.Direction == graph.DirectionDesc,
 	}
+	order.HideHidden = !actorOf(ctx).SeesAll()
 	var place prototypePlace
 	size, sizeErr := pageSize("first", first)
 	write, writeErr := compiled(current(ctx), 'T', compilePrototypes)
@@ -56,7 +57,7 @@ func (queryResolver) Prototypes(ctx context.Context, where *inventory.PrototypeF
 		return nil, err
 	}
 	filter := where.OfCatalog()
-	filter.HideHidden = isPlayer(ctx)
+	filter.HideHidden = order.HideHidden
 	if err := budget.Of(ctx).Spend(catalog.SelectCost(filter, order)); err != nil {
 		return nil, err
 	}
@@ -64,7 +65,7 @@ func (queryResolver) Prototypes(ctx context.Context, where *inventory.PrototypeF
 	page := prototypePage{order: order, total: len(all)}
 	if after != nil {
 		if order.Field == prototypes.ByCatalog {
-			place = place.inCatalog(catalog, order)
+			place = place.inCatalog(ctx, order)
 		}
 		page.start = order.After(all, place.Key, place.ID)
 	}

@@ -41,7 +41,12 @@ func (b *Budget) Open(caller Caller) *Account {
 }
 
 // Another opens an account for the same caller, for work that goes on after the request's own.
-func (a *Account) Another() *Account { return a.budget.Open(a.holder.Caller) }
+func (a *Account) Another() *Account {
+	if a == nil {
+		return nil
+	}
+	return a.budget.Open(a.holder.Caller)
+}
 
 // Close gives back all that the account holds. Work that outlasts its request can go on charging it, to no effect
 // on memory.
@@ -105,6 +110,9 @@ func (a *Account) Give(bytes int) { a.Hold(-bytes) }
 
 // Held returns the bytes that the account holds.
 func (a *Account) Held() int {
+	if a == nil {
+		return 0
+	}
 	a.budget.mu.Lock()
 	defer a.budget.mu.Unlock()
 	return a.held

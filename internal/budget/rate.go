@@ -44,7 +44,7 @@ func (b *Budget) timeFor(cost int) time.Duration {
 }
 
 // debt returns how long the player has to wait, or 0 or less if they need not.
-func (r *rate) debt(now time.Time) time.Duration { return r.paidUntil.Sub(now) - burst }
+func (r *rate) debt(now time.Time) time.Duration { return max(r.paidUntil.Sub(now), 0) - burst }
 
 var errTooCostly = fault.Limit("a player's request does work that costs at most %d; "+
 	"ask for smaller pages, fewer fields or fewer operations", MaxCost)
