@@ -11,20 +11,23 @@ import (
 )
 
 const (
-	// headroomBytes is never touched, and so never resident. The collector counts it, and therefore lets a small
-	// heap grow by that much between runs. Raising GOGC would do the same, but would also multiply a large heap.
 	headroomBytes = 48 << 20
 	// besideBudgetBytes is for the caches, idle connections and garbage.
 	besideBudgetBytes = 160 << 20
 	paceInterval      = 250 * time.Millisecond
 )
 
+// collectorHeadroom returns memory that is never touched, and so never resident. The collector
+// counts it, and therefore lets a small heap grow by that much between runs. Raising GOGC would
+// do the same, but would also multiply a large heap.
+func collectorHeadroom() []byte { return make([]byte, headroomBytes) }
+
 // paceCollector keeps the process's memory near its budget until ctx ends. Left alone, Go lets garbage double it.
 //
 // A fixed limit would have the collector run without pause beside a large catalog or very many subscribers. So once
 // what is in use comes near the limit, the limit rises, and leaves the part above that to double as usual.
 func paceCollector(ctx context.Context, budgetBytes int) {
-	defer runtime.KeepAlive(make([]byte, headroomBytes))
+	defer runtime.KeepAlive(collectorHeadroom())
 	if os.Getenv("GOMEMLIMIT") != "" {
 		<-ctx.Done()
 		return
