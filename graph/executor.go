@@ -12311,7 +12311,7 @@ func (ec *executionContext) _PastInventory_itemCount(ctx context.Context, field 
 			return ec.fieldContext_PastInventory_itemCount(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.ItemCount(), nil
+			return obj.ItemCount, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
@@ -12322,7 +12322,7 @@ func (ec *executionContext) _PastInventory_itemCount(ctx context.Context, field 
 	)
 }
 func (ec *executionContext) fieldContext_PastInventory_itemCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("PastInventory", field, true, false, "Int")
+	return graphql.NewScalarFieldContext("PastInventory", field, false, false, "Int")
 }
 
 func (ec *executionContext) _PastInventory_items(ctx context.Context, field graphql.CollectedField, obj *model.PastInventory) (ret graphql.Marshaler) {

@@ -16,10 +16,11 @@ import (
 func (r inventoryResolver) History(ctx context.Context, of *model.Inventory, where *graph.ChangeFilter, first *int, after *string) (*graph.ChangeConnection, error) {
 	size, sizeErr := pageSize("first", first)
 	last, cursorErr := changeCursor.number(after)
-	if err := cmp.Or(sizeErr, cursorErr); err != nil {
+	without, selectionErr := unselectedParts(ctx)
+	if err := cmp.Or(sizeErr, cursorErr, selectionErr); err != nil {
 		return nil, err
 	}
-	query := store.HistoryQuery{Through: of.Version(), Where: historyFilterOf(ctx, orZero(where))}
+	query := store.HistoryQuery{Through: of.Version(), Where: historyFilterOf(ctx, orZero(where)), Without: without}
 	if last != 0 {
 		query.Through = min(query.Through, last-1)
 	}
@@ -31,21 +32,14 @@ func (r inventoryResolver) History(ctx context.Context, of *model.Inventory, whe
 	if err != nil {
 		return nil, err
 	}
-	var found []*inventory.Change
-	bytes := 0
-	for change, err := range history.Changes(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		// A page of very large changes ends early.
-		if bytes > store.MaxHistoryBytes {
-			size = len(found)
-		}
-		if found, bytes = append(found, change), bytes+change.Bytes(); len(found) > size {
-			break
-		}
+	page, more, err := history.Page(ctx, size)
+	if err != nil {
+		return nil, err
 	}
-	page, info := trimPage(found, size, after, func(c *inventory.Change) *string { return new(string(changeCursor.appendNumber(nil, c.Version))) })
+	_, info := trimPage(page, size, after, func(c *inventory.Change) *string {
+		return new(string(changeCursor.appendNumber(nil, c.Version)))
+	})
+	info.HasNextPage = more
 	return &graph.ChangeConnection{Nodes: showChanges(ctx, page), PageInfo: info}, nil
 }
 
@@ -65,10 +59,12 @@ func historyFilterOf(ctx context.Context, where graph.ChangeFilter) store.Histor
 
 func (r inventoryResolver) Changes(ctx context.Context, of *model.Inventory, afterVersion int64, first *int) ([]model.Change, error) {
 	size, err := pageSize("first", first)
-	if err := cmp.Or(err, checkVersion(&afterVersion)); err != nil {
+	without, selectionErr := unselectedParts(ctx)
+	if err := cmp.Or(err, checkVersion(&afterVersion), selectionErr); err != nil {
 		return nil, err
 	}
-	changes, _, err := r.store.ChangesAfter(ctx, of.Ref, afterVersion, of.Version(), size)
+	query := store.HistoryQuery{After: afterVersion, Through: of.Version(), Without: without}
+	changes, _, err := r.store.CatchUp(ctx, of.Ref, query, size)
 	return showChanges(ctx, changes), err
 }
 
@@ -86,23 +82,69 @@ func (r inventoryResolver) AsOf(ctx context.Context, of *model.Inventory, versio
 	if err := checkVersion(version); err != nil {
 		return nil, err
 	}
-	past, err := r.store.AsOf(ctx, of.Ref, version, orZero(at))
+	query, err := compiled(current(ctx), 'a', compilePast)
 	if err != nil {
 		return nil, err
 	}
-	return &model.PastInventory{Version: past.Version, All: past.LiveItems(), Balances: inventory.SortedAmounts(past.Balances)}, nil
+	query.Version, query.At = version, orZero(at)
+	past, err := r.store.AsOf(ctx, of.Ref, query)
+	if err != nil {
+		return nil, err
+	}
+	return &model.PastInventory{
+		Version: past.Version, ItemCount: past.Count, Balances: inventory.SortedAmounts(past.Balances), Stored: past,
+	}, nil
 }
 
-func (pastInventoryResolver) Items(_ context.Context, past *model.PastInventory, first, offset *int) ([]inventory.Item, error) {
-	return valuesOf(past.All, first, offset)
+// compilePast returns what a selection on PastInventory wants, for any moment.
+func compilePast(field selected) (query store.PastQuery, err error) {
+	children, err := field.children()
+	if err != nil {
+		return query, err
+	}
+	for _, child := range children {
+		switch child.name() {
+		case "itemCount":
+			query.Count = true
+		case "balances":
+			query.Balances = true
+		case "items":
+			page, pageErr := positionsOf(argument[*int](child, "first"), argument[*int](child, "offset"))
+			parts, err := selectedParts(child)
+			if err := cmp.Or(pageErr, err); err != nil {
+				return query, err
+			}
+			query.Items, query.Attributes = query.Items.With(page), query.Attributes || parts.Has(store.Attributes)
+		}
+	}
+	return query, nil
+}
+
+func positionsOf(first, offset *int) (store.Positions, error) {
+	size, err := pageSize("first", first)
+	if orZero(offset) < 0 {
+		err = errNegativeOffset
+	}
+	from := min(orZero(offset), store.AllPositions.Before-size)
+	return store.Positions{From: from, Before: from + size}, err
+}
+
+func (pastInventoryResolver) Items(ctx context.Context, past *model.PastInventory, first, offset *int) ([]inventory.Item, error) {
+	page, err := positionsOf(first, offset)
+	if err != nil {
+		return nil, err
+	}
+	return past.Stored.Items(ctx, page)
 }
 
 func (r queryResolver) ItemTrail(ctx context.Context, playerID, container, itemID string, first *int) ([]model.Change, error) {
 	ref := inventory.Ref{Player: playerID, Container: container}
 	size, err := pageSize("first", first)
-	if err := cmp.Or(err, inventory.CheckRef(catalogOf(ctx), ref), inventory.CheckID("itemId", itemID)); err != nil {
+	without, selectionErr := unselectedParts(ctx)
+	err = cmp.Or(err, inventory.CheckRef(catalogOf(ctx), ref), inventory.CheckID("itemId", itemID), selectionErr)
+	if err != nil {
 		return nil, err
 	}
-	trail, err := r.store.Trail(ctx, ref, itemID, size)
+	trail, err := r.store.Trail(ctx, ref, itemID, size, without)
 	return showChanges(ctx, trail), err
 }

@@ -14,10 +14,11 @@ import (
 func (r playerResolver) Trades(ctx context.Context, player *model.Player, status *inventory.TradeStatus, direction *graph.TradeDirection, first *int, after *string) (*graph.TradeConnection, error) {
 	var place store.Place
 	size, err := pageSize("first", first)
-	if err := cmp.Or(err, tradeCursor.value(after, &place)); err != nil {
+	without, selectionErr := unselectedParts(ctx)
+	if err := cmp.Or(err, tradeCursor.value(after, &place), selectionErr); err != nil {
 		return nil, err
 	}
-	query := store.TradeQuery{Player: player.ID, Status: orZero(status), After: place, Limit: size + 1}
+	query := store.TradeQuery{Player: player.ID, Status: orZero(status), After: place, Limit: size + 1, Without: without}
 	if direction != nil {
 		query.Outgoing = new(*direction == graph.TradeDirectionOutgoing)
 	}
@@ -31,7 +32,11 @@ func (r playerResolver) Trades(ctx context.Context, player *model.Player, status
 func (r receiptResolver) Trades(ctx context.Context, receipt *model.Receipt) ([]graph.Trade, error) {
 	trades := keep(receipt.Planned, func(t *inventory.Trade) bool { return slices.Contains(receipt.TradeIDs, t.ID) })
 	if receipt.Replayed && receipt.TradeIDs != nil {
-		found, err := r.store.TradesByID(ctx, receipt.TradeIDs)
+		without, err := unselectedParts(ctx)
+		if err != nil {
+			return nil, err
+		}
+		found, err := r.store.TradesByIDWithout(ctx, receipt.TradeIDs, without)
 		if err != nil {
 			return nil, err
 		}

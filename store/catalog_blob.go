@@ -55,7 +55,11 @@ func (s *Store) readBlob(ctx context.Context, first []byte, rest []string) ([]by
 	for _, id := range rest {
 		var part catalogPart
 		err := s.run(ctx, func(ctx context.Context) error {
-			return s.catalogParts().FindOne(ctx, doc("_id", id)).Decode(&part)
+			stored, err := s.catalogParts().FindOne(ctx, doc("_id", id)).Raw()
+			if err != nil {
+				return err
+			}
+			return unmarshal(s.catalogParts(), stored, &part)
 		})
 		if err != nil {
 			return nil, err

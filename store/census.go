@@ -78,8 +78,11 @@ func (s *Store) CensusTotals(ctx context.Context, census *Census, offset, limit 
 	if limit = min(limit, census.PrototypeCount-offset); limit <= 0 {
 		return nil, nil
 	}
+	first := census.sheetID(offset)
+	start := op("$cond", op("$eq", "$_id", literal(first)), offset%totalsPerSheet, 0)
 	sheets, err := findDecoded[censusSheet](ctx, s, s.censusSheets(),
-		doc("_id", doc("$gte", census.sheetID(offset), "$lte", census.sheetID(offset+limit-1))), options.Find().SetSort(doc("_id", 1)))
+		doc("_id", doc("$gte", first, "$lte", census.sheetID(offset+limit-1))),
+		options.Find().SetSort(doc("_id", 1)).SetProjection(doc("totals", op("$slice", "$totals", start, limit))))
 	if err != nil {
 		return nil, err
 	}
@@ -87,9 +90,8 @@ func (s *Store) CensusTotals(ctx context.Context, census *Census, offset, limit 
 	for _, sheet := range sheets {
 		totals = append(totals, sheet.Totals...)
 	}
-	start := offset % totalsPerSheet
-	if len(totals) < start+limit {
+	if len(totals) < limit || sheets[0].ID != first {
 		return nil, fmt.Errorf("the census %q lacks some of its sheets", census.Sheets)
 	}
-	return totals[start : start+limit], nil
+	return totals[:limit], nil
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -157,7 +158,29 @@ func appendEdit(out []byte, key string, edit attr.Edit) []byte {
 	return appendAttribute(out, key, []any{edit.Path, edit.Value})
 }
 
+// checkEntry tests the types in an entry of an inventory.
+func checkEntry(entry []byte, ref inventory.Ref) error {
+	if damage := entryLayout(documentValue(entry)); damage != nil {
+		return damagedEntry(entry, ref, damage)
+	}
+	return nil
+}
+
+func damagedEntry(entry []byte, ref inventory.Ref, damage *damageError) error {
+	damage.document = fmt.Sprintf("the entry for version %d of %q", integer(field(entry, entryVersion)), ref.Key())
+	return damage
+}
+
+// decodeEntry returns, along with any error, a change that has at least its version.
 func decodeEntry(entry []byte, ref inventory.Ref, origin *inventory.Origin) (*inventory.Change, error) {
+	if err := checkEntry(entry, ref); err != nil {
+		return &inventory.Change{Ref: ref, Version: integer(field(entry, entryVersion))}, err
+	}
+	return decodeSoundEntry(entry, ref, origin)
+}
+
+// decodeSoundEntry is decodeEntry for one that has passed [checkEntry].
+func decodeSoundEntry(entry []byte, ref inventory.Ref, origin *inventory.Origin) (*inventory.Change, error) {
 	change := &inventory.Change{Ref: ref}
 	var failure error
 	for key, value := range elements(entry) {
@@ -187,9 +210,7 @@ func decodeEntry(entry []byte, ref inventory.Ref, origin *inventory.Origin) (*in
 				change.Expired = append(change.Expired, decodeItem(stored.Data, origin))
 			}
 		case entryBalances:
-			change.Balances = decodeTuples(value, func(t []bsoncore.Value) inventory.BalanceChange {
-				return inventory.BalanceChange{Currency: t[0].StringValue(), Before: integer(t[1]), After: integer(t[2])}
-			})
+			change.Balances = decodeBalanceChanges(value)
 		case entryCounters:
 			change.Counters = decodeTuples(value, func(t []bsoncore.Value) inventory.CounterChange {
 				return inventory.CounterChange{
@@ -214,10 +235,21 @@ func decodeEntry(entry []byte, ref inventory.Ref, origin *inventory.Origin) (*in
 			_, fingerprint := value.Binary()
 			copy(change.Key.Fingerprint[:], fingerprint)
 		case entryPermanent:
-			change.Key.Permanent = true
+			change.Key.Permanent = value.Boolean()
 		}
 	}
-	return change, failure
+	if failure != nil {
+		// The refusal's own code would blame the client.
+		damage := &damageError{path: []string{entryItems}, problem: "has edits that cannot be made: " + failure.Error()}
+		return change, damagedEntry(entry, ref, damage)
+	}
+	return change, nil
+}
+
+func decodeBalanceChanges(list bsoncore.Value) []inventory.BalanceChange {
+	return decodeTuples(list, func(t []bsoncore.Value) inventory.BalanceChange {
+		return inventory.BalanceChange{Currency: t[0].StringValue(), Before: integer(t[1]), After: integer(t[2])}
+	})
 }
 
 func decodeItemChange(stored []byte, origin *inventory.Origin) (change inventory.ItemChange, err error) {

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"time"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"satchel/internal/fault"
 	"satchel/inventory"
 )
 
@@ -35,7 +37,11 @@ func (s *Store) sweepIfErased(records ...*record) {
 	for _, r := range records {
 		if ref := r.ref; r.copied.through != 0 {
 			s.running.Go(func() {
-				if err := s.run(s.lifetime, func(ctx context.Context) error { return s.sweep(ctx, ref) }); err != nil && s.lifetime.Err() == nil {
+				err := s.run(s.lifetime, func(ctx context.Context) (err error) {
+					defer fault.Catch(&err)
+					return s.sweep(ctx, ref)
+				})
+				if err != nil && s.lifetime.Err() == nil {
 					s.log.Warn("could not look for history copied during an erasure", "error", err)
 				}
 			})
@@ -64,19 +70,26 @@ func (s *Store) SweepErased(ctx context.Context) error {
 	if err != nil {
 		return unavailableIfPassing(err)
 	}
+	var failures error
 	for _, reminder := range due {
-		if err := (erasure{s, keyIn(reminder)}).sweepAgain(ctx); err != nil {
+		err := s.sweepFor(ctx, reminder)
+		if fault.CodeOf(err) == fault.Unavailable {
 			return err
 		}
-		err := s.run(ctx, func(ctx context.Context) error {
-			_, err := s.sweeps().DeleteOne(ctx, reminder)
-			return err
-		})
-		if err != nil {
-			return err
-		}
+		failures = errors.Join(failures, err) // One player's damaged data must not keep the others' from going.
 	}
-	return nil
+	return failures
+}
+
+func (s *Store) sweepFor(ctx context.Context, reminder bson.Raw) (err error) {
+	defer fault.Catch(&err)
+	if err := (erasure{s, keyIn(reminder)}).sweepAgain(ctx); err != nil {
+		return err
+	}
+	return s.run(ctx, func(ctx context.Context) error {
+		_, err := s.sweeps().DeleteOne(ctx, reminder)
+		return err
+	})
 }
 
 func (e erasure) sweepAgain(ctx context.Context) error {

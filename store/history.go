@@ -9,16 +9,13 @@ import (
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"satchel/internal/budget"
 	"satchel/internal/fault"
 	"satchel/inventory"
 )
 
-// chunksPerRead is how many documents of history one command fetches.
-const chunksPerRead = 16
-
-// MaxHistoryBytes is where a list of changes ends early, to be continued by the next request.
+// MaxHistoryBytes is the memory at which a list of changes ends early, to be continued by the next request.
 const MaxHistoryBytes = 8 << 20
 
 // HistoryQuery selects some of one inventory's changes.
@@ -27,6 +24,7 @@ type HistoryQuery struct {
 	After, Through int64
 	OldestFirst    bool
 	Where          HistoryFilter
+	Without        Parts
 }
 
 // Newest is the Through of a query with no upper bound.
@@ -40,6 +38,17 @@ type HistoryFilter struct {
 	PrototypeIDs, KeyNames []string
 	// Counter is the name of a counter that the change touched.
 	Counter string
+}
+
+// parts are those that the filter tests.
+func (f *HistoryFilter) parts() (tested Parts) {
+	if f.ItemID != nil || f.PrototypeIDs != nil {
+		tested |= TouchedItems | ExpiredItems
+	}
+	if f.Counter != "" {
+		tested |= Bookkeeping
+	}
+	return tested
 }
 
 func (f *HistoryFilter) matches(change *inventory.Change) bool {
@@ -90,12 +99,13 @@ func (f *HistoryFilter) chunkConditions(origin *inventory.Origin) (all bson.A) {
 	return all
 }
 
-var recentShape = newShape(append(including(fieldVersion, fieldArchived, fieldErasedAt), bson.E{
-	Key: fieldEntries, Value: withArguments(filter("$"+fieldEntries,
-		op("$and", op("$gt", "$$this."+entryVersion, "$$a.after"), op("$lte", "$$this."+entryVersion, "$$a.through")))),
-}))
+var recentShapes = perParts(func(without Parts) *shape {
+	entries := withArguments(entriesWithout(without, "$"+fieldEntries, "$$a.after", "$$a.through"))
+	return newShape(append(including(fieldVersion, fieldArchived, fieldErasedAt, fieldCount, fieldItemBytes, fieldEntryBytes),
+		bson.E{Key: fieldEntries, Value: entries}))
+})
 
-// History is one inventory's changes, as of the moment when it was opened.
+// History is one inventory's changes, as of the moment when it was opened. It can be read once.
 type History struct {
 	// Version is the inventory's. Changes up to ErasedAt are gone.
 	Version, ErasedAt int64
@@ -104,23 +114,34 @@ type History struct {
 	ref    inventory.Ref
 	origin inventory.Origin
 	query  HistoryQuery
-	// recent are the wanted entries still in the inventory's document, which follow archived.
-	recent   [][]byte
+	// unfetched is what the query does without and its filter does not test, and conditions are that filter for MongoDB.
+	unfetched  Parts
+	conditions bson.A
+	// recent is the inventory's document, with the wanted entries that follow archived.
+	recent   bson.Raw
 	archived int64
+
+	// current is the change being yielded. Of its memory, wanted is for what the query asks for, and kept stays charged.
+	current      *inventory.Change
+	wanted, kept int
 }
 
 // History opens an inventory's changes. Only reading the older ones takes further commands.
 func (s *Store) History(ctx context.Context, ref inventory.Ref, query HistoryQuery) (*History, error) {
-	stored, err := s.load(ctx, s.inventories, recentShape, lookup{ref.Key(), string(mustMarshal(doc("after", query.After, "through", query.Through)))})
+	h := &History{store: s, ref: ref, origin: ref.Origin(), query: query, unfetched: query.Without &^ query.Where.parts()}
+	bounds := string(mustMarshal(doc("after", query.After, "through", query.Through)))
+	stored, err := s.load(ctx, s.inventories, recentShapes(h.unfetched), lookup{ref.Key(), bounds})
 	if err != nil {
 		return nil, err
 	}
-	h := &History{
-		Version: integer(field(stored, fieldVersion)), ErasedAt: integer(field(stored, fieldErasedAt)),
-		store: s, ref: ref, origin: ref.Origin(), query: query,
-		recent: entriesIn(stored, fieldEntries), archived: integer(field(stored, fieldArchived)),
+	trimming := readingCost{fixed: int(integer(field(stored, fieldEntryBytes))) / chunkBytesPerCost}
+	if err := budget.Of(ctx).Spend(trimming.on(stored)); err != nil {
+		return nil, err
 	}
+	h.recent, h.archived = stored, integer(field(stored, fieldArchived))
+	h.Version, h.ErasedAt = integer(field(stored, fieldVersion)), integer(field(stored, fieldErasedAt))
 	h.query.After, h.query.Through = max(query.After, h.ErasedAt), min(query.Through, h.Version)
+	h.conditions = query.Where.chunkConditions(&h.origin)
 	return h, nil
 }
 
@@ -132,8 +153,69 @@ func entriesIn(document bson.Raw, name string) (entries [][]byte) {
 }
 
 // Changes yields the matching changes that are still kept, each once. An error ends it.
+// The request is charged for a change's memory until the next, unless [History.Keep] is called.
 func (h *History) Changes(ctx context.Context) iter.Seq2[*inventory.Change, error] {
+	return h.decoded(ctx, h.entries(ctx))
+}
+
+// Unbroken is Changes for a query with no filter, ending with RESYNC_REQUIRED where a version is missing.
+func (h *History) Unbroken(ctx context.Context) iter.Seq2[*inventory.Change, error] {
+	return h.decoded(ctx, h.unbrokenEntries(ctx))
+}
+
+// Keep leaves the request charged for the change that was just yielded, and drops the items that only the filter needed.
+func (h *History) Keep() {
+	if h.query.Without.Has(TouchedItems) {
+		h.current.Items = nil
+	}
+	if h.query.Without.Has(ExpiredItems) {
+		h.current.Expired = nil
+	}
+	h.kept = h.wanted
+}
+
+func (h *History) decoded(ctx context.Context, entries iter.Seq2[[]byte, error]) iter.Seq2[*inventory.Change, error] {
 	return func(yield func(*inventory.Change, error) bool) {
+		for entry, err := range entries {
+			more := false
+			if err == nil {
+				more, err = h.lend(ctx, entry, yield)
+			}
+			if err != nil {
+				yield(nil, err)
+			}
+			if !more {
+				return
+			}
+		}
+	}
+}
+
+// lend decodes an entry and, if it matches, yields it. It reports whether more are wanted.
+func (h *History) lend(ctx context.Context, entry []byte, yield func(*inventory.Change, error) bool) (bool, error) {
+	if err := checkEntry(entry, h.ref); err != nil {
+		return false, err
+	}
+	account, memory := budget.Of(ctx), memoryOfEntry(entry, 0)
+	if err := account.Take(memory); err != nil {
+		return false, err
+	}
+	h.wanted, h.kept = memory, 0
+	if h.unfetched != h.query.Without {
+		h.wanted = memoryOfEntry(entry, h.query.Without)
+	}
+	defer func() { account.Give(memory - h.kept) }()
+	change, err := decodeSoundEntry(entry, h.ref, &h.origin)
+	if err != nil {
+		return false, err
+	}
+	h.current = change
+	return !h.query.Where.matches(change) || yield(change, nil), nil
+}
+
+// entries yields each stored entry within the bounds once. It is valid until the next.
+func (h *History) entries(ctx context.Context) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
 		// Copies in history can overlap, so the bounds close in as versions pass.
 		after, through := h.query.After, h.query.Through
 		for entries, err := range h.runs(ctx) {
@@ -142,7 +224,6 @@ func (h *History) Changes(ctx context.Context) iter.Seq2[*inventory.Change, erro
 				return
 			}
 			if !h.query.OldestFirst {
-				entries = slices.Clone(entries)
 				slices.Reverse(entries)
 			}
 			for _, entry := range entries {
@@ -154,8 +235,7 @@ func (h *History) Changes(ctx context.Context) iter.Seq2[*inventory.Change, erro
 				default:
 					through = version - 1
 				}
-				change, err := decodeEntry(entry, h.ref, &h.origin)
-				if (err != nil || h.query.Where.matches(change)) && !yield(change, err) || err != nil {
+				if !yield(entry, nil) {
 					return
 				}
 			}
@@ -166,69 +246,34 @@ func (h *History) Changes(ctx context.Context) iter.Seq2[*inventory.Change, erro
 // runs yields lists of entries, each oldest first, in the query's order.
 func (h *History) runs(ctx context.Context) iter.Seq2[[][]byte, error] {
 	return func(yield func([][]byte, error) bool) {
-		if (h.query.OldestFirst || yield(h.recent, nil)) && h.archivedRuns(ctx, yield) && h.query.OldestFirst {
-			yield(h.recent, nil)
+		defer giveBack(ctx, h.recent)
+		recent := entriesIn(h.recent, fieldEntries)
+		if !h.query.OldestFirst && !yield(recent, nil) {
+			return
+		}
+		for entries, err := range h.archivedRuns(ctx) {
+			if !yield(entries, err) || err != nil {
+				return
+			}
+		}
+		if h.query.OldestFirst {
+			yield(recent, nil)
 		}
 	}
 }
 
-func (h *History) archivedRuns(ctx context.Context, yield func([][]byte, error) bool) (more bool) {
-	through := min(h.query.Through, h.archived)
-	if through <= h.query.After {
-		return true
-	}
-	from, upTo := chunkID(h.ref, 0), chunkID(h.ref, through+1)
-	if h.query.After > 0 {
-		// The oldest version wanted is in the last chunk that starts at or before it.
-		first, err := h.store.findAll(ctx, h.store.history, doc("_id", doc("$gt", from, "$lte", chunkID(h.ref, h.query.After+1))),
-			options.Find().SetSort(doc("_id", -1)).SetLimit(1).SetProjection(including("_id")))
-		if err != nil {
-			yield(nil, err)
-			return false
-		}
-		for _, chunk := range first {
-			from = string(text(field(chunk, "_id")))
-		}
-	}
-	direction, lower := -1, "$gte"
-	if h.query.OldestFirst {
-		direction = 1
-	}
-	for {
-		match := append(h.query.Where.chunkConditions(&h.origin), doc("_id", doc(lower, from, "$lt", upTo)))
-		chunks, err := h.store.findAll(ctx, h.store.history, doc("$and", match), options.Find().SetSort(doc("_id", direction)).SetLimit(chunksPerRead))
-		if err != nil {
-			yield(nil, err)
-			return false
-		}
-		for _, chunk := range chunks {
-			if id := string(text(field(chunk, "_id"))); h.query.OldestFirst {
-				from, lower = id, "$gt"
-			} else {
-				upTo = id
-			}
-			if !yield(entriesIn(chunk, chunkEntries), nil) {
-				return false
-			}
-		}
-		if len(chunks) < chunksPerRead {
-			return true
-		}
-	}
-}
-
-// Unbroken is Changes for a query with no filter, ending with RESYNC_REQUIRED where a version is missing.
-func (h *History) Unbroken(ctx context.Context) iter.Seq2[*inventory.Change, error] {
-	return func(yield func(*inventory.Change, error) bool) {
+func (h *History) unbrokenEntries(ctx context.Context) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
 		next, end, step := h.query.Through, h.query.After, int64(-1)
 		if h.query.OldestFirst {
 			next, end, step = h.query.After+1, h.query.Through+1, 1
 		}
-		for change, err := range h.Changes(ctx) {
-			if err == nil && change.Version != next {
+		for entry, err := range h.entries(ctx) {
+			if err == nil && integer(field(entry, entryVersion)) != next {
 				break
 			}
-			if next += step; !yield(change, err) || err != nil {
+			next += step
+			if !yield(entry, err) || err != nil {
 				return
 			}
 		}
@@ -242,10 +287,35 @@ func errNotKept(version int64) error {
 	return fault.New(fault.ResyncRequired, "the change to version %d is no longer kept", version)
 }
 
-// ChangesAfter returns, oldest first, up to limit changes that follow a version and go no further
-// than through, and the inventory's version. It returns RESYNC_REQUIRED if the caller cannot catch up from there.
-func (s *Store) ChangesAfter(ctx context.Context, ref inventory.Ref, version, through int64, limit int) (changes []*inventory.Change, newest int64, err error) {
-	history, err := s.History(ctx, ref, HistoryQuery{After: version, Through: min(through, version+int64(limit)), OldestFirst: true})
+// Page returns up to limit of the matching changes, or fewer if they are very large, and whether more follow.
+func (h *History) Page(ctx context.Context, limit int) (page []*inventory.Change, more bool, err error) {
+	memory := 0
+	for change, err := range h.Changes(ctx) {
+		if err != nil {
+			return nil, false, err
+		}
+		if len(page) == limit || memory > MaxHistoryBytes {
+			return page, true, nil
+		}
+		h.Keep()
+		page, memory = append(page, change), memory+h.kept
+	}
+	return page, false, nil
+}
+
+// ChangesAfter is CatchUp for whole changes.
+func (s *Store) ChangesAfter(ctx context.Context, ref inventory.Ref, version, through int64, limit int) ([]*inventory.Change, int64, error) {
+	return s.CatchUp(ctx, ref, HistoryQuery{After: version, Through: through}, limit)
+}
+
+// CatchUp returns, oldest first, up to limit of the changes within a query's bounds, and the inventory's version.
+// The query has no filter. It returns RESYNC_REQUIRED if the caller cannot catch up from the query's After.
+func (s *Store) CatchUp(
+	ctx context.Context, ref inventory.Ref, query HistoryQuery, limit int,
+) (changes []*inventory.Change, newest int64, err error) {
+	version := query.After
+	query.Through, query.OldestFirst = min(query.Through, version+int64(limit)), true
+	history, err := s.History(ctx, ref, query)
 	switch {
 	case err != nil:
 		return nil, 0, err
@@ -254,12 +324,14 @@ func (s *Store) ChangesAfter(ctx context.Context, ref inventory.Ref, version, th
 	case version < history.ErasedAt:
 		return nil, 0, errNotKept(version + 1)
 	}
-	bytes := 0
+	memory := 0
 	for change, err := range history.Unbroken(ctx) {
 		if err != nil {
 			return nil, 0, err
 		}
-		if changes, bytes = append(changes, change), bytes+change.Bytes(); bytes > MaxHistoryBytes {
+		history.Keep()
+		changes, memory = append(changes, change), memory+history.kept
+		if memory > MaxHistoryBytes {
 			break
 		}
 	}
@@ -268,7 +340,7 @@ func (s *Store) ChangesAfter(ctx context.Context, ref inventory.Ref, version, th
 
 // Change returns one change, or RESYNC_REQUIRED if it is not kept or has not happened.
 func (s *Store) Change(ctx context.Context, link inventory.Link) (*inventory.Change, error) {
-	changes, _, err := s.ChangesAfter(ctx, link.Ref, link.Version-1, link.Version, 1)
+	changes, _, err := s.CatchUp(ctx, link.Ref, HistoryQuery{After: link.Version - 1, Through: link.Version}, 1)
 	if len(changes) == 0 {
 		return nil, cmp.Or(err, fault.New(fault.ResyncRequired, "the inventory has no version %d yet", link.Version))
 	}

@@ -43,6 +43,9 @@ func eachImportedIn(
 	}
 	defer cursor.Close(ctx) //nolint:errcheck // the server times out a cursor that is left open
 	for cursor.Next(ctx) {
+		if err := checkDocument(from, nil, cursor.Current); err != nil {
+			return err
+		}
 		entries := [][]byte{field(cursor.Current, name).Data}
 		if name == fieldEntries {
 			entries = entriesIn(cursor.Current, name)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -11,7 +12,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 )
 
-var leased = op("$gt", "$leased", "$$NOW")
+// leased tests the type too, since some others count as later than any time.
+var leased = op("$and", op("$eq", doc("$type", "$leased"), "date"), op("$gt", "$leased", "$$NOW"))
 
 // ClaimJob takes a lease on the unfinished job with an id or, for "", on the oldest. It returns nil if
 // there is none, or while any job is leased: jobs take turns, so that together they weigh no more than one.
@@ -47,16 +49,36 @@ func (s *Store) claim(ctx context.Context, id string, when bson.D, lease time.Du
 		"progressed", progressed, "idle", op("$multiply", op("$subtract", "$$NOW", progressed), int64(time.Millisecond)))
 	job := new(Job)
 	err := s.run(ctx, func(ctx context.Context) error {
-		return s.jobs().FindOneAndUpdate(ctx, doc("_id", id, "status", unfinished, "$expr", when),
+		stored, err := s.jobs().FindOneAndUpdate(ctx, doc("_id", id, "status", unfinished, "$expr", when),
 			mongo.Pipeline{doc("$set", append(fields, doc(more...)...))},
-			options.FindOneAndUpdate().SetReturnDocument(options.After).SetProjection(doc("players", 0))).Decode(job)
+			options.FindOneAndUpdate().SetReturnDocument(options.After).SetProjection(doc("players", 0))).Raw()
+		if err != nil {
+			return err
+		}
+		return unmarshal(s.jobs(), stored, job)
 	})
-	if errors.Is(err, mongo.ErrNoDocuments) {
+	switch {
+	case errors.Is(err, mongo.ErrNoDocuments):
 		return nil, nil
-	} else if err != nil {
+	case isDamage(err) || hasCode(err, codeTypeMismatch):
+		return nil, errors.Join(fmt.Errorf("claim the job %q: %w", id, err), s.failDamagedJob(ctx, id))
+	case err != nil:
 		return nil, err
 	}
 	return job, nil
+}
+
+// codeTypeMismatch is MongoDB's error for arithmetic on a value of the wrong type.
+const codeTypeMismatch = 14
+
+// failDamagedJob ends a job that cannot be claimed, which would otherwise hold up all the jobs behind it.
+func (s *Store) failDamagedJob(ctx context.Context, id string) error {
+	return s.run(ctx, func(ctx context.Context) error {
+		_, err := s.jobs().UpdateOne(ctx, doc("_id", id, "status", unfinished), doc(
+			"$set", doc("status", JobFailed, "problem", "the job's record is damaged; Satchel's log has the cause"),
+			"$currentDate", doc("finished", true)))
+		return err
+	})
 }
 
 func leaseEnd(lease time.Duration) bson.D { return op("$add", "$$NOW", lease.Milliseconds()) }
@@ -112,7 +134,9 @@ func (s *Store) FinishJob(ctx context.Context, job *Job) error {
 func (s *Store) NextJobPlayers(ctx context.Context, job *Job, limit int) ([]string, error) {
 	var list any = literal(bson.A{})
 	if job.Listed {
-		list = op("$slice", filter("$players", op("$gt", "$$this", literal(job.After))), limit)
+		// What is not an id is let through, to be found by the layout rather than skipped.
+		follows := op("$or", op("$gt", "$$this", literal(job.After)), op("$ne", doc("$type", "$$this"), "string"))
+		list = op("$slice", filter("$players", follows), limit)
 	}
 	listed, err := s.listedPlayers(ctx, doc("_id", job.ID, "claim", job.Claim, "status", JobRunning), list)
 	if err != nil || job.Listed {
@@ -126,6 +150,9 @@ func (s *Store) listedPlayers(ctx context.Context, match bson.D, list any) ([]st
 	found, err := s.findAll(ctx, s.jobs(), match, options.Find().SetProjection(doc("chosen", list)))
 	if len(found) == 0 {
 		return nil, cmp.Or(unavailableIfPassing(err), ErrJobLost)
+	}
+	if err := checkDocument(s.jobs(), documentOf(required("chosen", listOf(aText))), found[0]); err != nil {
+		return nil, err
 	}
 	return decodeTexts(field(found[0], "chosen")), nil
 }

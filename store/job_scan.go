@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"slices"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"satchel/internal/fault"
 	"satchel/inventory"
 )
 
@@ -20,7 +22,12 @@ const lastChanged = fieldEntries + "." + entryTime
 
 // stockFields is a plain inclusion, which costs mongod far less than any expression.
 var stockFields = including(fieldItems+"."+itemPrototype, fieldItems+"."+itemQuantity, fieldItems+"."+itemExpiry,
-	fieldBalances, lastChanged)
+	fieldCount, fieldBalances, lastChanged)
+
+var stockLayout = inventoryWith(
+	required(fieldItems, listOf(itemLayout(&ItemFields{Prototype: true}))),
+	required(fieldEntries, listOf(documentOf(required(entryTime, aTime)))),
+)
 
 // Stock is a view of how much one inventory held at a moment. It is valid until the next.
 type Stock struct {
@@ -34,18 +41,17 @@ type Stock struct {
 // Stacks yields the stored prototype id and the quantity of each item that had not expired.
 func (s Stock) Stacks() iter.Seq2[[]byte, int64] {
 	return func(yield func([]byte, int64) bool) {
+		var item Item
+		visit := func(stored []byte) bool {
+			item.read(stored, nil)
+			return !item.ExpiresAt.IsZero() && !item.ExpiresAt.After(s.at) || yield(item.PrototypeID, item.Quantity)
+		}
 		if s.past != nil {
-			for _, item := range s.past.LiveItems() {
-				if !yield([]byte(item.PrototypeID), item.Quantity) {
-					return
-				}
-			}
+			slices.Values(s.past.items)(visit)
 			return
 		}
-		var item Item
 		for _, stored := range elements(field(s.doc, fieldItems).Data) {
-			item.read(stored.Data, nil)
-			if (item.ExpiresAt.IsZero() || item.ExpiresAt.After(s.at)) && !yield(item.PrototypeID, item.Quantity) {
+			if !visit(stored.Data) {
 				return
 			}
 		}
@@ -62,22 +68,49 @@ func (s Stock) Balances() map[string]int64 {
 
 // ScanStock visits, in order, every container of a page of a job's players, as it was at the job's AsOf. Both sides of
 // a move bear one time, so an item is seen in one place. With storedIDs, it may pass over those that had no such item.
-func (s *Store) ScanStock(ctx context.Context, job *Job, players, storedIDs []string, visit func(Stock)) error {
+// It returns a result for each inventory that it could not read.
+func (s *Store) ScanStock(
+	ctx context.Context, job *Job, players, storedIDs []string, visit func(Stock),
+) (unread []JobResult, err error) {
 	var match bson.D
 	if storedIDs != nil {
 		match = doc("$or", bson.A{holdingAny(storedIDs), doc(lastChanged, doc("$gt", job.AsOf))})
 	}
-	return s.scanPage(ctx, job, players, match, stockFields, func(ref inventory.Ref, stored bson.Raw) (err error) {
-		stock := Stock{Ref: ref, doc: stored, at: job.AsOf}
-		later := func(entry []byte) bool { return moment(field(entry, entryTime)).After(job.AsOf) }
-		if slices.ContainsFunc(entriesIn(stored, fieldEntries), later) {
-			if stock.past, err = s.AsOf(ctx, ref, nil, job.AsOf); err != nil {
-				return err
-			}
+	err = s.scanPage(ctx, job, players, match, stockFields, func(ref inventory.Ref, stored bson.Raw) error {
+		stock, err := s.stockAt(ctx, ref, stored, job.AsOf)
+		switch fault.CodeOf(err) {
+		case "":
+			visit(stock)
+		case fault.Internal:
+			s.log.Error("a job could not read an inventory", "job", job.ID, "inventory", ref.Key(), "error", err)
+			unread = append(unread, JobFailure(ref, fault.Internal, "it could not be read; Satchel's log has the cause"))
+		default:
+			return err
 		}
-		visit(stock)
 		return nil
 	})
+	return unread, err
+}
+
+func (s *Store) stockAt(ctx context.Context, ref inventory.Ref, stored bson.Raw, at time.Time) (stock Stock, err error) {
+	defer fault.Catch(&err)
+	if err := checkDocument(s.inventories, stockLayout, stored); err != nil {
+		return stock, err
+	}
+	// The projection drops, without a word, any item that is not a document.
+	fetched := 0
+	for range elements(field(stored, fieldItems).Data) {
+		fetched++
+	}
+	if count := int(integer(field(stored, fieldCount))); fetched != count {
+		return stock, fmt.Errorf("it records %d items, and holds %d", count, fetched)
+	}
+	stock = Stock{Ref: ref, doc: stored, at: at}
+	later := func(entry []byte) bool { return moment(field(entry, entryTime)).After(at) }
+	if slices.ContainsFunc(entriesIn(stored, fieldEntries), later) {
+		stock.past, err = s.AsOf(ctx, ref, PastQuery{At: at, Balances: true, Items: AllPositions})
+	}
+	return stock, err
 }
 
 func holdingAny(storedIDs []string) bson.D {
@@ -135,11 +168,11 @@ func (s *Store) scanPage(ctx context.Context, job *Job, players []string, match,
 }
 
 // AnyChangeSince reports whether one of an inventory's changes after a moment passes a test.
-// It returns RESYNC_REQUIRED if history no longer says.
+// The changes' items have no attributes. It returns RESYNC_REQUIRED if history no longer says.
 func (s *Store) AnyChangeSince(ctx context.Context, ref inventory.Ref, since time.Time,
 	test func(*inventory.Change) bool,
 ) (bool, error) {
-	history, err := s.History(ctx, ref, HistoryQuery{Through: Newest})
+	history, err := s.History(ctx, ref, HistoryQuery{Through: Newest, Without: Attributes})
 	if err != nil {
 		return false, err
 	}
@@ -152,21 +185,4 @@ func (s *Store) AnyChangeSince(ctx context.Context, ref inventory.Ref, since tim
 		}
 	}
 	return false, nil
-}
-
-var contentsShape = newShape(including(fieldVersion, fieldItems, fieldBalances, fieldCounters, fieldExtraCapacity, fieldVacant))
-
-// Contents returns an inventory's version, extra capacity, balances, counters and every stored item,
-// expired or not. It returns nil for one that has not been written since its player was created.
-func (s *Store) Contents(ctx context.Context, ref inventory.Ref) (*inventory.State, error) {
-	stored, err := s.load(ctx, s.inventories, contentsShape, lookup{id: ref.Key()})
-	view := Inventory{doc: stored, origin: ref.Origin()}
-	if err != nil || !view.Stored() {
-		return nil, err
-	}
-	state := &inventory.State{Version: view.Version(), ExtraCapacity: view.ExtraCapacity(), Balances: view.Balances(), Counters: view.Counters()}
-	for _, item := range elements(field(stored, fieldItems).Data) {
-		state.Items = append(state.Items, decodeItem(item.Data, &view.origin))
-	}
-	return state, nil
 }

@@ -2,12 +2,14 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"satchel/internal/budget"
 	"satchel/inventory"
 )
 
@@ -91,18 +93,73 @@ func (s storedSide) decode(owner inventory.Ref) (side inventory.TradeSide) {
 	return side
 }
 
-func (s *Store) findTrades(ctx context.Context, match bson.D, find *options.FindOptionsBuilder) ([]*inventory.Trade, error) {
-	stored, err := findDecoded[storedTrade](ctx, s, s.trades(), match, find)
-	trades := make([]*inventory.Trade, len(stored))
-	for i := range stored {
-		trades[i] = stored[i].decode()
+// tradeProjections leave parts out, rather than name the rest, so that a value of the wrong type is still seen.
+var tradeProjections = perParts(func(without Parts) bson.Raw {
+	omitted := doc("offerer", 0)
+	omit := func(path string) { omitted = append(omitted, bson.E{Key: path, Value: 0}) }
+	for _, side := range []struct {
+		name  string
+		items Parts
+	}{{"give", GivenItems}, {"want", WantedItems}} {
+		if without.Has(side.items) {
+			omit(side.name + ".items")
+		} else if without.Has(Attributes) {
+			omit(side.name + ".items." + itemAttributes)
+		}
+		if without.Has(Amounts) {
+			omit(side.name + ".kinds")
+			omit(side.name + ".currencies")
+		}
 	}
-	return trades, err
+	return mustMarshal(omitted)
+})
+
+// findTrades also returns the memory that the request is left charged for.
+func (s *Store) findTrades(
+	ctx context.Context, match bson.D, without Parts, find *options.FindOptionsBuilder,
+) (trades []*inventory.Trade, charged int, err error) {
+	docs, err := s.findAll(ctx, s.trades(), match, find.SetProjection(tradeProjections(without)))
+	if err != nil {
+		return nil, 0, unavailableIfPassing(err)
+	}
+	defer giveBack(ctx, docs...)
+	for _, stored := range docs {
+		if err := checkDocument(s.trades(), tradeLayout, stored); err != nil {
+			return nil, 0, err
+		}
+		charged += memoryOfTrade(stored)
+	}
+	if err := budget.Of(ctx).Take(charged); err != nil {
+		return nil, 0, err
+	}
+	for _, stored := range docs {
+		var trade storedTrade
+		if err := bson.Unmarshal(stored, &trade); err != nil {
+			return nil, 0, fmt.Errorf("the trade %q: %w", keyIn(stored), err)
+		}
+		trades = append(trades, trade.decode())
+	}
+	return trades, charged, nil
+}
+
+func memoryOfTrade(stored bson.Raw) int {
+	total := tradeMemory + len(field(stored, "message").Data)
+	for _, name := range []string{"give", "want"} {
+		side := field(stored, name).Data
+		items := field(side, "items")
+		total += memoryOfItems(items) + memoryPerByte*(len(side)-len(items.Data))
+	}
+	return total
 }
 
 // TradesByID returns those of the trades that exist.
 func (s *Store) TradesByID(ctx context.Context, ids []string) (map[string]*inventory.Trade, error) {
-	found, err := s.findTrades(ctx, doc("_id", doc("$in", ids)), options.Find())
+	return s.TradesByIDWithout(ctx, ids, 0)
+}
+
+// TradesByIDWithout is TradesByID for a caller who can do without some parts.
+func (s *Store) TradesByIDWithout(ctx context.Context, ids []string, without Parts) (map[string]*inventory.Trade, error) {
+	found, _, err := s.findTrades(ctx, doc("_id", doc("$in", ids)), without, options.Find())
 	trades := make(map[string]*inventory.Trade, len(found))
 	for _, trade := range found {
 		trades[trade.ID] = trade
@@ -118,6 +175,7 @@ type TradeQuery struct {
 	Outgoing *bool
 	After    Place
 	Limit    int
+	Without  Parts
 }
 
 // Trades lists trades, newest first.
@@ -135,5 +193,51 @@ func (s *Store) Trades(ctx context.Context, query TradeQuery) ([]*inventory.Trad
 	if query.Outgoing != nil {
 		match = append(match, doc(map[bool]string{true: "players.0", false: "players.1"}[*query.Outgoing], query.Player)...)
 	}
-	return s.findTrades(ctx, match, newestFirst(query.Limit))
+	trades, _, err := s.findTrades(ctx, match, query.Without, newestFirst(query.Limit))
+	if err == nil && (query.Status != "" || query.Outgoing != nil) && budget.Of(ctx).IsPlayers() {
+		err = s.payForTradesPassed(ctx, query, trades)
+	}
+	return trades, err
+}
+
+// tradeCost is what it costs MongoDB to test a trade against a filter, and then to count it.
+const tradeCost = 50
+
+// payForTradesPassed charges for the trades that a filter went through to find some. Their number is in the index.
+func (s *Store) payForTradesPassed(ctx context.Context, query TradeQuery, found []*inventory.Trade) error {
+	var oldest time.Time
+	if len(found) == query.Limit {
+		oldest = found[len(found)-1].CreatedAt
+	}
+	created := doc("$gte", oldest)
+	if query.After.ID != "" {
+		created = append(created, bson.E{Key: "$lte", Value: query.After.CreatedAt})
+	}
+	return s.run(ctx, func(ctx context.Context) error {
+		passed, err := s.trades().CountDocuments(ctx, doc("players", query.Player, "created", created),
+			options.Count().SetLimit(budget.MaxCost/tradeCost))
+		if err != nil {
+			return err
+		}
+		return budget.Of(ctx).Spend(int(passed) * tradeCost)
+	})
+}
+
+// tradesPerRead keeps a scan of the largest trades within a few replies.
+const tradesPerRead = 16
+
+// EachTrade visits all of a player's trades, newest first, and holds only a few at a time.
+func (s *Store) EachTrade(ctx context.Context, player string, visit func(*inventory.Trade) error) error {
+	for after := (Place{}); ; {
+		match := append(doc("players", player), after.following()...)
+		trades, charged, err := s.findTrades(ctx, match, 0, newestFirst(tradesPerRead))
+		for i := 0; i < len(trades) && err == nil; i++ {
+			after = Place{ID: trades[i].ID, CreatedAt: trades[i].CreatedAt}
+			err = visit(trades[i])
+		}
+		budget.Of(ctx).Give(charged)
+		if err != nil || len(trades) < tradesPerRead {
+			return err
+		}
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 
+	"satchel/internal/fault"
 	"satchel/inventory"
 )
 
@@ -30,12 +31,16 @@ func (v *verifier) audit(ctx context.Context, stored bson.Raw) (found []string, 
 	ref := refOf([]byte(keyIn(stored)))
 	a := &inventoryAudit{verifier: v, record: &record{ref: ref, origin: ref.Origin()}, counters: map[string]inventory.Counter{}}
 	defer func() {
-		// The decoders trust what is stored, and panic at a value of the wrong type.
-		if cause := recover(); cause != nil {
-			a.differ("it cannot be read: %v", cause)
+		if isDamage(err) {
+			a.differ("it cannot be read: %v", err)
+			err = nil
 		}
 		found = a.found
 	}()
+	defer fault.Catch(&err)
+	if err := checkDocument(v.inventories, nil, stored); err != nil {
+		return nil, err
+	}
 	if err := a.record.decode(stored); err != nil {
 		return nil, err
 	}
@@ -46,13 +51,12 @@ func (v *verifier) audit(ctx context.Context, stored bson.Raw) (found []string, 
 	for name, counter := range elements(field(stored, fieldCounters).Data) {
 		a.counters[fromFieldName(string(name))] = decodeCounter(counter)
 	}
-	recent := entriesIn(stored, fieldEntries)
 	a.checkItems()
-	a.checkRecent(recent)
+	a.checkRecent(entriesIn(stored, fieldEntries))
 	if err := a.checkPlayer(ctx); err != nil {
 		return nil, err
 	}
-	return nil, a.checkHistory(ctx, recent)
+	return nil, a.checkHistory(ctx, stored)
 }
 
 func (a *inventoryAudit) checkTotal(what string, recorded, held int) {
@@ -120,19 +124,16 @@ func (a *inventoryAudit) checkPlayer(ctx context.Context) error {
 }
 
 // checkHistory steps back from the document to the inventory's beginning, or to the first gap.
-func (a *inventoryAudit) checkHistory(ctx context.Context, recent [][]byte) error {
+func (a *inventoryAudit) checkHistory(ctx context.Context, stored bson.Raw) error {
 	r := a.record
 	history := &History{
 		Version: a.state.Version, ErasedAt: r.before.ErasedAt, store: a.Store, ref: r.ref, origin: r.origin,
-		query: HistoryQuery{After: r.before.ErasedAt, Through: a.state.Version}, recent: recent, archived: r.archived,
+		query: HistoryQuery{After: r.before.ErasedAt, Through: a.state.Version}, recent: stored, archived: r.archived,
 	}
 	snapshot, next, unbroken := a.state.Snapshot(), a.state.Version, true
 	for change, err := range history.Changes(ctx) {
-		if err != nil && change == nil {
+		if err != nil {
 			return err
-		} else if err != nil {
-			a.differ("version %d cannot be read: %v", change.Version, err)
-			return nil
 		}
 		if change.Version != next {
 			unbroken = false
@@ -204,7 +205,7 @@ func (a *inventoryAudit) checkLink(ctx context.Context, change *inventory.Change
 	}
 	problem, explained := "is missing", link.Version <= history.archived && a.mayBeDeleted(change.At)
 	for other, err := range history.Changes(ctx) {
-		if other == nil {
+		if err != nil {
 			return err
 		}
 		if slices.Contains(other.Links, inventory.Link{Ref: change.Ref, Version: change.Version}) {

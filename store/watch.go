@@ -12,6 +12,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"satchel/internal/fault"
 	"satchel/inventory"
 )
 
@@ -73,7 +74,8 @@ func (s *Store) keepStreaming(ctx context.Context) {
 }
 
 // stream follows changes for streamLifetime, and returns the place from which to go on, or nil after an error.
-func (s *Store) stream(ctx context.Context, place bson.Raw) (bson.Raw, error) {
+func (s *Store) stream(ctx context.Context, place bson.Raw) (_ bson.Raw, err error) {
+	defer fault.Catch(&err)
 	ctx, cancel := context.WithTimeout(ctx, streamLifetime+s.timeout)
 	defer cancel()
 	from := options.ChangeStream()

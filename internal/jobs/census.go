@@ -89,10 +89,16 @@ func (c *census) tally(storedID []byte) *tally {
 func (*census) pageSize() int { return scanPage }
 
 func (c *census) page(ctx context.Context, players []string) error {
-	if err := c.Store.ScanStock(ctx, c.job, players, nil, c.count); err != nil {
+	unread, err := c.Store.ScanStock(ctx, c.job, players, nil, c.count)
+	if err != nil {
 		return err
 	}
-	if c.pass(players); time.Since(c.savedAt) < censusSaveInterval {
+	c.pass(players)
+	if unread != nil {
+		// They commit with the sums that leave them out.
+		c.job.Failed += int64(playersIn(unread))
+		c.job.Unsaved = &store.JobReport{Results: unread}
+	} else if time.Since(c.savedAt) < censusSaveInterval {
 		return nil
 	}
 	return c.save(ctx)

@@ -90,8 +90,10 @@ func askAll(refs []inventory.Ref, ask func(inventory.Ref) (changed bool, err err
 	var asking sync.WaitGroup
 	for i, ref := range refs {
 		asking.Go(func() {
-			changed, err := ask(ref)
-			answers[i] = answer{ref, changed, err}
+			own := &answers[i]
+			defer fault.Catch(&own.refusal)
+			own.ref = ref
+			own.changed, own.refusal = ask(ref)
 		})
 	}
 	asking.Wait()

@@ -27,7 +27,7 @@ func (h holderSearch) page(ctx context.Context, players []string) error {
 	var results []store.JobResult
 	holders := map[string]bool{}
 	wanted := h.Catalogs.Current().Resolve(h.job.PrototypeID).StoredIDs()
-	err := h.Store.ScanStock(ctx, h.job, players, wanted, func(stock store.Stock) {
+	unread, err := h.Store.ScanStock(ctx, h.job, players, wanted, func(stock store.Stock) {
 		var held sum
 		for id, quantity := range stock.Stacks() {
 			if slices.Contains(wanted, string(id)) {
@@ -43,5 +43,7 @@ func (h holderSearch) page(ctx context.Context, players []string) error {
 		return err
 	}
 	h.pass(players)
-	return h.report(ctx, store.JobReport{Results: results}, len(holders), 0)
+	return h.report(ctx, store.JobReport{Results: append(results, unread...)}, len(holders), playersIn(unread))
 }
+
+func playersIn(results []store.JobResult) int { return len(store.JobReport{Results: results}.Players()) }

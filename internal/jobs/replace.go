@@ -99,9 +99,14 @@ func (r replacer) anyMoved(ctx context.Context, players, storedIDs []string) (bo
 		moved, err := r.Store.AnyChangeSince(ctx, ref, r.job.AsOf, func(change *inventory.Change) bool {
 			return change.Links != nil && slices.ContainsFunc(change.Items, held)
 		})
-		if moved || fault.CodeOf(err) == fault.ResyncRequired {
+		// Where history is gone or damaged, one more round makes sure. That round has no need of these changes.
+		switch code := fault.CodeOf(err); {
+		case code == fault.Internal:
+			r.Log.Error("a job could not read an inventory's history", "job", r.job.ID, "error", err)
 			return true, nil
-		} else if err != nil {
+		case moved || code == fault.ResyncRequired:
+			return true, nil
+		case err != nil:
 			return false, err
 		}
 	}

@@ -66,7 +66,8 @@ func Run(ctx context.Context, db *store.Store, catalogs livecatalog.Source, log 
 	defer sweeping.Wait()
 	sweeping.Go(func() {
 		for sleep(ctx, sweepInterval) {
-			if err := db.SweepErased(ctx); err != nil && fault.CodeOf(err) != fault.Unavailable {
+			err := fault.Safely(func() error { return db.SweepErased(ctx) })
+			if err != nil && fault.CodeOf(err) != fault.Unavailable {
 				log.Warn("could not sweep up behind an erasure", "error", err)
 			}
 		}
@@ -78,10 +79,13 @@ func Run(ctx context.Context, db *store.Store, catalogs livecatalog.Source, log 
 func (r *Runner) Run(ctx context.Context) {
 	r.Lease, r.Poll = cmp.Or(r.Lease, defaultLease), cmp.Or(r.Poll, defaultPoll)
 	for {
-		job, err := r.Store.ClaimJob(ctx, r.Only, r.Lease)
-		if job != nil {
-			err = claimed{r, job}.hold(ctx)
-		}
+		var job *store.Job
+		err := fault.Safely(func() (err error) {
+			if job, err = r.Store.ClaimJob(ctx, r.Only, r.Lease); job != nil {
+				err = claimed{r, job}.hold(ctx)
+			}
+			return err
+		})
 		// An outage is logged by those who wait for an answer, not twice a second by an idle runner.
 		if err != nil && ctx.Err() == nil && (job != nil || fault.CodeOf(err) != fault.Unavailable) {
 			r.Log.Warn("a job was interrupted", "error", err)
@@ -105,10 +109,12 @@ func sleep(ctx context.Context, duration time.Duration) bool {
 // hold keeps the lease while it works on the job, and then gives it up.
 func (c claimed) hold(ctx context.Context) error {
 	leased, stop := context.WithCancel(ctx)
+	defer stop()
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
 		for sleep(leased, c.Lease/4) {
-			if errors.Is(c.Store.LeaseJob(leased, c.job, c.Lease), store.ErrJobLost) {
+			err := fault.Safely(func() error { return c.Store.LeaseJob(leased, c.job, c.Lease) })
+			if errors.Is(err, store.ErrJobLost) {
 				stop()
 			}
 		}
@@ -136,7 +142,7 @@ func (c claimed) hold(ctx context.Context) error {
 
 // fail counts the page in hand and ends the job. If that page can never be counted, it is left for a resume.
 func (c claimed) fail(ctx context.Context, problem string) error {
-	if err := c.settle(ctx); fault.CodeOf(err) == fault.Unavailable {
+	if err := fault.Safely(func() error { return c.settle(ctx) }); fault.CodeOf(err) == fault.Unavailable {
 		return err
 	}
 	c.job.Problem = &problem
@@ -163,7 +169,8 @@ func shown(err error) string {
 	return "something went wrong in Satchel; its log has the cause"
 }
 
-func (c claimed) work(ctx context.Context) error {
+func (c claimed) work(ctx context.Context) (err error) {
+	defer fault.Catch(&err)
 	if err := c.settle(ctx); err != nil || c.job.Stopping {
 		return err
 	}

@@ -88,10 +88,14 @@ func OpenFiles(ctx context.Context, db *store.Store, reading Reading, records bo
 func (f *Files) Reload(ctx context.Context) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	reading, err := Read(f.path)
-	if err == nil {
-		err = f.adopt(ctx, reading.draft)
-	}
+	// Files that make the reader panic count as tried, like any others that do not load.
+	reading := Reading{fingerprint: fingerprint(f.path)}
+	err := fault.Safely(func() (err error) {
+		if reading, err = Read(f.path); err != nil {
+			return err
+		}
+		return f.adopt(ctx, reading.draft)
+	})
 	if fault.CodeOf(err) != fault.Unavailable {
 		f.tried = reading.fingerprint
 	}

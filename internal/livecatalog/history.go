@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"satchel/internal/fault"
 	"satchel/prototypes"
 	"satchel/store"
 )
@@ -35,7 +36,8 @@ func (h *history) Revision(ctx context.Context, number int) (*prototypes.Catalog
 }
 
 // catchUp reads the newest revision and its memory. If that is news, it first lets update act on them.
-func (h *history) catchUp(ctx context.Context, update func(newest int, memory prototypes.Memory) error) error {
+func (h *history) catchUp(ctx context.Context, update func(newest int, memory prototypes.Memory) error) (err error) {
+	defer fault.Catch(&err) // A revision that cannot be loaded leaves the last good catalog serving.
 	newest, err := h.db.NewestRevision(ctx, store.AnyRevision, 0)
 	if err != nil || h.memory != nil && newest.Number == h.newest.Number {
 		return err

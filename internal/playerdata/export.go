@@ -4,6 +4,7 @@ package playerdata
 import (
 	"context"
 	"io"
+	"iter"
 	"slices"
 	"time"
 
@@ -13,8 +14,6 @@ import (
 	"satchel/inventory"
 	"satchel/store"
 )
-
-const tradesPerRead = 100
 
 // Export streams a player's profile, every container with its history, and trades, as one JSON
 // object. It holds one inventory in memory at a time. It returns PLAYER_NOT_FOUND for an unknown player.
@@ -35,10 +34,18 @@ func Export(ctx context.Context, db *store.Store, id string, to io.Writer, optio
 	e.write(jsontext.BeginObject, "id", id, "createdAt", player.CreatedAt.UTC(), "exportedAt", time.Now().UTC(),
 		"attributes", player.Attributes, "inventories", jsontext.BeginArray)
 	for _, container := range containers {
-		e.inventory(ctx, inventory.Ref{Player: id, Container: container})
+		ref := inventory.Ref{Player: id, Container: container}
+		if e.err == nil {
+			e.ok(db.Contents(ctx, ref, func(state *inventory.State, items iter.Seq2[*inventory.Item, error]) {
+				e.inventory(ctx, ref, state, items)
+			}))
+		}
 	}
 	e.write(jsontext.EndArray, "trades", jsontext.BeginArray)
-	e.trades(ctx, id)
+	e.ok(db.EachTrade(ctx, id, func(trade *inventory.Trade) error {
+		e.write(showTrade(trade))
+		return e.err
+	}))
 	e.write(jsontext.EndArray, jsontext.EndObject)
 	return e.err
 }
@@ -69,11 +76,9 @@ func (e *exporter) write(parts ...any) {
 	}
 }
 
-func (e *exporter) inventory(ctx context.Context, ref inventory.Ref) {
-	state, err := e.db.Contents(ctx, ref)
-	if !e.ok(err) || state == nil {
-		return
-	}
+func (e *exporter) inventory(
+	ctx context.Context, ref inventory.Ref, state *inventory.State, items iter.Seq2[*inventory.Item, error],
+) {
 	history, err := e.db.History(ctx, ref, store.HistoryQuery{Through: state.Version, OldestFirst: true})
 	if !e.ok(err) {
 		return
@@ -83,7 +88,14 @@ func (e *exporter) inventory(ctx context.Context, ref inventory.Ref) {
 		counters[name] = showCounter(counter)
 	}
 	e.write(jsontext.BeginObject, "container", ref.Container, "version", state.Version, "extraCapacity", state.ExtraCapacity,
-		"balances", state.Balances, "counters", counters, "items", each(state.Items, showItem), "history", jsontext.BeginArray)
+		"balances", state.Balances, "counters", counters, "items", jsontext.BeginArray)
+	for item, err := range items {
+		if !e.ok(err) {
+			return
+		}
+		e.write(showItem(item))
+	}
+	e.write(jsontext.EndArray, "history", jsontext.BeginArray)
 	for change, err := range history.Changes(ctx) {
 		if !e.ok(err) {
 			return
@@ -91,17 +103,4 @@ func (e *exporter) inventory(ctx context.Context, ref inventory.Ref) {
 		e.write(showChange(change))
 	}
 	e.write(jsontext.EndArray, jsontext.EndObject)
-}
-
-func (e *exporter) trades(ctx context.Context, id string) {
-	for query := (store.TradeQuery{Player: id, Limit: tradesPerRead}); ; {
-		trades, err := e.db.Trades(ctx, query)
-		if !e.ok(err) || len(trades) == 0 {
-			return
-		}
-		for _, trade := range trades {
-			e.write(showTrade(trade))
-			query.After = store.Place{ID: trade.ID, CreatedAt: trade.CreatedAt}
-		}
-	}
 }

@@ -1,13 +1,14 @@
 package model
 
-import "satchel/inventory"
+import (
+	"satchel/inventory"
+	"satchel/store"
+)
 
-// PastInventory is an inventory at a past moment.
+// PastInventory is an inventory at a past moment. It has the fields that the query selects.
 type PastInventory struct {
-	Version  int64
-	All      []*inventory.Item
-	Balances []inventory.Amount
+	Version   int64
+	ItemCount int
+	Balances  []inventory.Amount
+	Stored    *store.AsOf
 }
-
-// ItemCount returns the slots in use then.
-func (p *PastInventory) ItemCount() int { return len(p.All) }

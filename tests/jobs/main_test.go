@@ -128,7 +128,7 @@ func (w world) gold(players []string) map[[2]int64]int {
 	w.t.Helper()
 	found := map[[2]int64]int{}
 	for _, player := range players {
-		state, err := w.Store.Contents(w.t.Context(), inventory.Ref{Player: player, Container: "bag"})
+		state, err := w.Store.State(w.t.Context(), inventory.Ref{Player: player, Container: "bag"})
 		if err != nil {
 			w.t.Fatal(err)
 		}
