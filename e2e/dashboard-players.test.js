@@ -22,7 +22,7 @@ test("signs in by link or pasted token, and turns away bad and players' tokens",
   await signIn("nonsense");
   await page.getByRole("alert").getByText("The token was refused").waitFor();
   await signIn(await site.demo.token("--role", "player", "--player", "player3"));
-  await shows(page.getByRole("alert"), ["That is a player's token. The dashboard is for staff: use an admin or support token."]);
+  await shows(page.getByRole("alert"), ["That is a player's token. The dashboard is for staff."]);
   await signIn(site.admin);
   await shows(page.locator("h1"), ["player3"]);
 });

@@ -7,7 +7,6 @@ import (
 
 	"satchel/graph"
 	"satchel/internal/attr"
-	"satchel/internal/auth"
 	"satchel/inventory"
 	"satchel/prototypes"
 	"satchel/resolvers/model"
@@ -211,11 +210,6 @@ func (r mutationResolver) UpdatePlayer(ctx context.Context, id string, input gra
 		return nil, err
 	}
 	return r.loadChangedPlayer(ctx, id)
-}
-
-func (queryResolver) Viewer(ctx context.Context) (*graph.Viewer, error) {
-	caller := auth.CallerOf(ctx)
-	return &graph.Viewer{ID: caller.ID, Role: string(caller.Role), ExpiresAt: caller.Expires.UTC()}, nil
 }
 
 func (r *resolver) loadChangedPlayer(ctx context.Context, id string) (*model.Player, error) {

@@ -54,12 +54,12 @@ async function start() {
   frame = undefined;
   document.body.replaceChildren(div("centered", loading()));
   try {
-    Object.assign(viewer, (await query("{ viewer { id role } }", {}, signal)).viewer);
+    Object.assign(viewer, (await query("{ viewer { id roles } }", {}, signal)).viewer);
   } catch (error) {
     if (!signal.aborted) document.body.replaceChildren(div("centered", failure(error, start)));
     return;
   }
-  if (viewer.role === "player") return signOut("That is a player's token. The dashboard is for staff: use an admin or support token.");
+  if (viewer.roles.includes("player")) return signOut("That is a player's token. The dashboard is for staff.");
   frame = shell(() => signOut());
   document.body.replaceChildren(frame.element);
   showView();

@@ -24,10 +24,11 @@ export const brand = () => div("brand", h("img", { src: "/static/logo.svg", alt:
 export function shell(signOut) {
   const sections = /** @type {const} */ (["overview", "players", "catalog", "jobs", "console"]);
   const links = sections.map((name) => h("a", { href: address([name]) }, icon(name), capitalized(name)));
+  const roles = `${capitalized(viewer.roles.join(" and "))} role`;
   const main = h("main", { tabindex: -1 });
   const element = div("shell",
     h("aside", { class: "sidebar" }, brand(), h("nav", { "aria-label": "Sections" }, links),
-      div("account", div("grow", h("strong", { class: "clip" }, viewer.id), span("muted", `${capitalized(viewer.role)} role`)),
+      div("account", div("grow", h("strong", { class: "clip" }, viewer.id), span("muted", roles)),
         iconButton("Switch theme", "theme", switchTheme), iconButton("Sign out", "leave", signOut))),
     main, h("div", { class: "toasts", role: "status" }));
   return {

@@ -1,3 +1,5 @@
+import { may } from "../../lib/session.js";
+
 /**
  * Queries to start from, by title. They name a player and a prototype that exist.
  * @type {(playerId: string, container: string, prototypeId: string) => Record<string, string>}
@@ -44,7 +46,7 @@ export function examples(playerId, container, prototypeId) {
     nodes { id name price }
   }
 }`,
-    "Grant an item (dry run)": `# Take dryRun out to make the change, and see its update.
+    ...(may("changeInventory") && { "Grant an item (dry run)": `# Take dryRun out to make the change, and see its update.
 mutation {
   grantItem(
     ${where}
@@ -54,6 +56,6 @@ mutation {
     version
     items { prototype { name } after { quantity } }
   }
-}`,
+}` }),
   };
 }

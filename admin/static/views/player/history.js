@@ -1,6 +1,7 @@
 import { query } from "../../lib/api.js";
-import { h } from "../../lib/dom.js";
+import { h, span } from "../../lib/dom.js";
 import { remember } from "../../lib/router.js";
+import { may } from "../../lib/session.js";
 import { input } from "../../ui/fields.js";
 import { moreButton, pageInfo, pageOf } from "../../ui/paging.js";
 import { empty, region } from "../../ui/states.js";
@@ -45,8 +46,11 @@ function timeline(place, day) {
   /** @param {Change} change */
   function undoable(change) {
     const offer = button("Undo", () => undo(place, change), { icon: "undo", kind: "small" });
-    offers.set(change, offer);
-    return entry(place, change, button("Restore to here", () => restore(place, change.version), { kind: "quiet small restore" }), offer);
+    const back = button("Restore to here", () => restore(place, change.version), { kind: "quiet small restore" });
+    // Whoever may only read gets an empty place for the note that the change was undone.
+    const controls = may("changeInventory") ? [back, offer] : [span("")];
+    offers.set(change, controls[controls.length - 1]);
+    return entry(place, change, ...controls);
   }
 
   /** A change can be undone only once, so its button gives way to a note, which keeps the focus. */
@@ -95,8 +99,9 @@ export function historyPane(place, { params }) {
   /** @type {ReturnType<typeof timeline>} */
   let current;
   const changes = region(() => (current = timeline(place, until.value)).draw(), "");
+  const toTime = may("changeInventory") && button("Restore to a time", () => restoreToTime(place), { icon: "clock" });
   return {
-    element: card([h("label", { class: "row grow muted" }, "Up to", until), button("Restore to a time", () => restoreToTime(place), { icon: "clock" })], changes.element),
+    element: card([h("label", { class: "row grow muted" }, "Up to", until), toTime], changes.element),
     async reload() {
       if (!(await current.catchUp().catch(() => false))) await changes.reload();
     },

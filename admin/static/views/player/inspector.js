@@ -2,6 +2,7 @@ import { query } from "../../lib/api.js";
 import { div, h, span } from "../../lib/dom.js";
 import { moment, number, shown } from "../../lib/format.js";
 import { address } from "../../lib/router.js";
+import { may } from "../../lib/session.js";
 import { icon } from "../../ui/icons.js";
 import { glyph } from "../../ui/prototype.js";
 import { empty, region } from "../../ui/states.js";
@@ -59,6 +60,10 @@ function details(place, itemId, item, close) {
         /** @type {[string, Node]} */ ([key, span("", Object.hasOwn(item.ownAttributes, key) && badge("own"), " ", shown(value))])),
       ["Id", h("code", {}, item.id)],
     ]),
-    div("actions", button("Edit", () => editItem(place, item), { icon: "edit" }), button("Move", () => moveItem(place, item), { icon: "move" }),
-      trail, button("Remove", () => removeItem(place, item), { icon: "trash", kind: "danger" })));
+    div("actions", may("changeInventory") ? [
+      button("Edit", () => editItem(place, item), { icon: "edit" }),
+      button("Move", () => moveItem(place, item), { icon: "move" }),
+      trail,
+      button("Remove", () => removeItem(place, item), { icon: "trash", kind: "danger" }),
+    ] : trail));
 }

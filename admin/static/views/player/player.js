@@ -3,6 +3,7 @@ import { div, fill, h, span } from "../../lib/dom.js";
 import { capitalized, namesOf, number } from "../../lib/format.js";
 import { follow } from "../../lib/live.js";
 import { address, redraw } from "../../lib/router.js";
+import { may } from "../../lib/session.js";
 import { coalesced } from "../../lib/timing.js";
 import { empty, region } from "../../ui/states.js";
 import { button, iconButton, link, meter, notice, pageHeader, stat, tabs } from "../../ui/widgets.js";
@@ -38,9 +39,10 @@ function balanceStat(place, balance) {
   const name = place.names.currency(balance.currency);
   const isDeclared = place.currencies.includes(balance.currency);
   const isHeld = balance.amount > 0;
-  return stat(name, number(balance.amount), !isDeclared && h("small", {}, "No longer in the catalog"), div("controls",
+  const controls = may("changeInventory") && div("controls",
     place.isFormer && isHeld && iconButton(`Move ${name}`, "move", () => moveBalance(place, balance, name)),
-    (!place.isFormer || isHeld) && iconButton(`Adjust ${name}`, "edit", () => adjustBalance(place, balance, name))));
+    (!place.isFormer || isHeld) && iconButton(`Adjust ${name}`, "edit", () => adjustBalance(place, balance, name)));
+  return stat(name, number(balance.amount), !isDeclared && h("small", {}, "No longer in the catalog"), controls);
 }
 
 /** @param {Route} route */
@@ -112,7 +114,8 @@ async function drawPlayer(route) {
 
   return [
     pageHeader({ ...heading, about: profileSummary(player) }, profileActions(player),
-      !place.isFormer && button("Grant item", () => grant(place), { icon: "plus", kind: "primary" })),
+      may("changeInventory") && !place.isFormer &&
+        button("Grant item", () => grant(place), { icon: "plus", kind: "primary" })),
     div("row spread", switcher, status), place.isFormer && notice("warn", formerNotice), summary,
     tabs("Inventory", ["items", "history", ...(tab === "trail" ? [tab] : [])].map((name) => ({
       label: capitalized(name), current: name === tab, href: name === "trail" ? location.hash : address(["players", playerId, name], { container }),
