@@ -85,6 +85,7 @@ export async function recorded(write, action) {
 
 /**
  * Sends a write's request again. The server makes the change unless it has made it already.
+ * Resolves to the answer's data.
  * @param {Write} write
  */
 export async function resend(write) {
@@ -99,4 +100,5 @@ export async function resend(write) {
     throw new Error(`It did not go through: ${/** @type {Error} */ (error).message}`, { cause: error });
   }
   forget(write);
+  return answer.data;
 }

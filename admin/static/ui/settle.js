@@ -16,8 +16,9 @@ const described = ({ title, actor, at }) => `“${title}”, sent by ${actor} on
  * @param {Write} write
  */
 export async function sendAgain(write) {
-  await resend(write);
+  const data = await resend(write);
   if (location.hash === write.page) redraw();
+  if (data?.receipt?.unfinished) return `One step of “${write.title}” went through. Restore again to finish it`;
   return `“${write.title}” went through, once`;
 }
 
