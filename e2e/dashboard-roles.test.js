@@ -8,7 +8,7 @@ before(async () => (site = await startDashboard()));
 after(() => site?.stop());
 
 /** The buttons that change nothing. A new one fails the test until it is listed here, or hidden from readers. */
-const harmless = /^(Export|Close details|Show as (grid|table)|\d+ more)$/;
+const harmless = /^(Export|Close details|Show (more|as grid|as table)|\d+ more)$/;
 
 /** Returns the names of the other buttons in each view. */
 async function changesOffered(page) {
