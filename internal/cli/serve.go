@@ -85,9 +85,6 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 		if err := b.TidyAfterExport(ctx); err != nil {
 			c.log.Warn("could not tidy up after an export that was killed", "error", err)
 		}
-		if err := b.SetRetention(ctx, time.Duration(s.HistoryDays)*24*time.Hour); err != nil {
-			return fmt.Errorf("set the history's retention: %w", err)
-		}
 		if err := warnOfFilesLeftBehind(ctx, c, b); err != nil {
 			return err
 		}
@@ -106,6 +103,7 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
 		meanwhile := []func(context.Context){
+			func(ctx context.Context) { b.ApplyRetention(ctx, time.Duration(s.HistoryDays)*24*time.Hour) },
 			func(ctx context.Context) { jobs.Run(ctx, b.Store, b.catalogs, c.log) },
 			func(ctx context.Context) { reloadOnHangup(ctx, c, hangups, b.catalogs, stop) },
 		}
