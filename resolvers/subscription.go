@@ -22,10 +22,7 @@ const (
 	rereadPause    = time.Second
 )
 
-var (
-	errTokenExpired = fault.New(fault.Unauthenticated, "the token has expired; subscribe again with a new one, and afterVersion")
-	versionPlan     = store.Compile(store.Selection{Version: true})
-)
+var versionPlan = store.Compile(store.Selection{Version: true})
 
 // Delivery hands an operation's responses to send, one at a time, and then calls done.
 // A subscription's returns once it has caught up, and goes on from other goroutines.
@@ -49,7 +46,7 @@ func (e *Executor) Subscribe(ctx context.Context, operation *graphql.OperationCo
 		return Only(respond(ctx))
 	}
 	return func(send func(*graphql.Response), done func()) {
-		lasting, end := context.WithDeadlineCause(ctx, auth.CallerOf(ctx).Expires, errTokenExpired)
+		lasting, end := auth.CallerOf(ctx).WhileValid(ctx)
 		sendChange := func(account *budget.Account, change *model.Change) (more bool) {
 			held := account.Held()
 			defer account.Keep(held)

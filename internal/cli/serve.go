@@ -96,6 +96,9 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 				return fmt.Errorf("create the sample players: %w", err)
 			}
 		}
+		if err := config.Authority.ReadRevocations(ctx, b.Store); err != nil {
+			return err
+		}
 		if err := s.announce(c, b, config.Authority, address); err != nil {
 			return err
 		}
@@ -105,6 +108,7 @@ func (s *serveCommand) Run(ctx context.Context, c console) error {
 		meanwhile := []func(context.Context){
 			func(ctx context.Context) { b.ApplyRetention(ctx, time.Duration(s.HistoryDays)*24*time.Hour) },
 			func(ctx context.Context) { jobs.Run(ctx, b.Store, b.catalogs, c.log) },
+			func(ctx context.Context) { config.Authority.FollowRevocations(ctx, b.Store, c.log) },
 			func(ctx context.Context) { reloadOnHangup(ctx, c, hangups, b.catalogs, stop) },
 		}
 		if files, ownsCatalog := b.catalogs.(*livecatalog.Files); ownsCatalog && (s.Watch || s.Data.Demo) {

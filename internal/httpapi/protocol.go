@@ -25,8 +25,6 @@ const (
 	maxOperationIDBytes = 256
 )
 
-var errExpired = fault.New(fault.Unauthenticated, "the token has expired; connect again with a new one")
-
 // session is the state of graphql-transport-ws on one socket.
 type session struct {
 	// caller is nil until the client has signed in.
@@ -99,19 +97,26 @@ func (s *socket) signIn(payload jsontext.Value) {
 	context.AfterFunc(s.lifetime, release)
 	s.caller.Store(&caller)
 	s.conn.SetReadLimit(MaxBodyBytes)
-	// Each subscription first has time to say why it ends.
-	s.deadline.Reset(time.Until(caller.Expires.Add(s.api.StreamTimeout)))
-	if s.lifetime.Err() != nil {
-		s.deadline.Stop() // The socket's own cleanup may have come first.
-	}
+	valid, _ := caller.WhileValid(s.lifetime)
+	context.AfterFunc(valid, func() { s.signOut(context.Cause(valid)) })
 	s.write(outgoing{Type: "connection_ack"})
 }
 
 func (s *socket) timeOut() {
 	if s.caller.Load() == nil {
 		s.hangUp(closeInitTimeout, "connection_init did not come in time")
-	} else {
-		s.hangUp(closeForbidden, errExpired.Error())
+	}
+}
+
+// signOut hangs up on a client whose token has stopped working. Each subscription first has time to say why it
+// ends, and each query and mutation under way is answered.
+func (s *socket) signOut(cause error) {
+	select {
+	case <-s.lifetime.Done():
+	case <-time.After(farewellTimeout):
+		s.answering.Lock()
+		defer s.answering.Unlock()
+		s.hangUp(closeForbidden, cause.Error())
 	}
 }
 
@@ -172,13 +177,11 @@ func (s *socket) subscribe(message incoming, account *budget.Account) (work func
 
 // admit counts an operation, and applies the limits and checks of POST.
 func (s *socket) admit(ctx context.Context, caller auth.Caller, params *graphql.RawParams) (*graphql.OperationContext, *graphql.Response) {
-	var err error
+	err := caller.Check()
 	switch {
 	case s.working.Add(1) > MaxOperationsPerSocket:
 		err = fault.Limit("a WebSocket has at most %d subscriptions and other operations at once", MaxOperationsPerSocket)
-	case !time.Now().Before(caller.Expires):
-		err = errExpired
-	default:
+	case err == nil:
 		account := budget.Of(ctx)
 		err = cmp.Or(s.api.admission.consider(account, requestBytes), account.Admit(1))
 	}

@@ -53,7 +53,7 @@ type socket struct {
 	// lifetime ends when drop is called, which cuts the connection.
 	lifetime context.Context //nolint:containedctx // the socket outlives its request
 	drop     func()
-	// deadline hangs up on a client who has not signed in, and later on one whose token has expired.
+	// deadline hangs up on a client who has not signed in.
 	deadline  *time.Timer
 	keepAlive *time.Timer
 	// answering is held for reading by each query and mutation.
