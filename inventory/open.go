@@ -183,7 +183,7 @@ func (w *work) receiveHidden() error {
 func maskArrivals(changes []ItemChange) {
 	for i, change := range changes {
 		if made := change.After; change.Before == nil {
-			changes[i].After = &Item{ID: made.ID, Seq: made.Seq, PrototypeID: prototypes.Masked.ID, Quantity: made.Quantity}
+			changes[i].After = &Item{ID: made.ID, PrototypeID: prototypes.Masked.ID, Quantity: made.Quantity}
 		}
 	}
 }

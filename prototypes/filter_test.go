@@ -63,7 +63,10 @@ func TestSelectAgreesWithMatchesAndCompare(t *testing.T) {
 				Tags: pick(random, nil, nil, []string{"a"}), Search: pick(random, "", "", "1", "劍 E"), HideHidden: pick(random, true, false),
 				Attributes: pick(random, nil, nil, []attr.Filter{{Key: "x", Gte: new(1.0)}}),
 			}
-			order := Order{OrderField(random.IntN(6)), pick(random, "x", "id"), pick(random, "", "de", "zh_HK"), pick(random, true, false), pick(random, true, false)}
+			order := Order{
+				OrderField(random.IntN(6)), pick(random, "x", "id"), pick(random, "", "de", "zh_HK"),
+				pick(random, true, false), pick(random, true, false),
+			}
 			want := slices.DeleteFunc(slices.Clone(catalog.All()), func(p *Prototype) bool { return !catalog.Matcher(filter)(p) })
 			slices.SortFunc(want, order.Compare)
 			if got := catalog.Select(filter, order); !slices.Equal(got, want) {

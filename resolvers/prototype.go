@@ -104,7 +104,7 @@ func writePrototype(ctx context.Context, p *prototype) (*model.Written, error) {
 	return write.of(p), nil
 }
 
-// writeMasked is writePrototype for one that the catalog or a trade asks for or promises, and that no item stands behind.
+// writeMasked is writePrototype for one that the catalog or a trade refers to, with no item behind it.
 func writeMasked(ctx context.Context, p *prototype) (*model.Written, error) {
 	return writePrototype(ctx, actorOf(ctx).Mask(p))
 }

@@ -16,7 +16,9 @@ func mayRead(ctx context.Context, ref inventory.Ref) bool { return actorOf(ctx).
 
 func showChanges(ctx context.Context, changes []*inventory.Change) []model.Change {
 	actor := actorOf(ctx)
-	return convert(changes, func(change *inventory.Change) model.Change { return model.Change{Entry: actor.ViewOf(change)} })
+	return convert(changes, func(change *inventory.Change) model.Change {
+		return model.Change{Entry: actor.ViewOf(change)}
+	})
 }
 
 func (receiptResolver) Linked(ctx context.Context, receipt *model.Receipt) ([]inventory.Link, error) {

@@ -87,7 +87,8 @@ func (w Walker) combinations(parent string, members ast.FieldList) []string {
 		case !isRequired:
 			optional = append(optional, values...)
 		case len(values) == 0:
-			w.T.Fatalf("the walker has no value for %s.%s, of type %s; add one to its Values", parent, member.Name, member.Type)
+			w.T.Fatalf("the walker has no value for %s.%s, of type %s; add one to its Values",
+				parent, member.Name, member.Type)
 		default:
 			required = joinEach(required, values)
 		}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"satchel/internal/apitest"
+	"satchel/internal/auth"
 	"satchel/internal/fault"
 )
 
@@ -18,10 +19,13 @@ func TestOddsAddUpWithAHiddenPrototypeMasked(t *testing.T) {
 	w.ann.Do(`{
 		chest: bundle(prototypeId: "chest") { table { odds { prototype { ...p } chance attributes } } }
 		safe: bundle(prototypeId: "safe") { key { ...p } }
-		inventory(playerId: "ann") { recipes(offset: 1) { refusal recipe { consumes { items { prototype { ...p } } } } } }
+		inventory(playerId: "ann") {
+			recipes(offset: 1) { refusal recipe { consumes { items { prototype { ...p } } } } }
+		}
 	} fragment p on Prototype { id name hidden }`, nil).Is(fmt.Sprintf(`{
 		"chest": {"table": {"odds": [
-			{"prototype": %[2]s, "chance": 0.75, "attributes": {}}, {"prototype": %[1]s, "chance": 0.25, "attributes": {}}]}},
+			{"prototype": %[2]s, "chance": 0.75, "attributes": {}},
+			{"prototype": %[1]s, "chance": 0.25, "attributes": {}}]}},
 		"safe": {"key": %[1]s},
 		"inventory": {"recipes": [{"refusal": "1 of \"???\" are needed, and the inventory holds 0",
 			"recipe": {"consumes": {"items": [{"prototype": %[1]s}, {"prototype": %[2]s}]}}}]}
@@ -37,7 +41,8 @@ func TestAPlayerSeesAHiddenPrototypeThatTheyHoldHeldOrAreOffered(t *testing.T) {
 		Is(`{"r": {"items": [{"prototype": {"name": "Relic"}}]}}`)
 	w.ann.Do(`{ inventory(playerId: "ann") { history(first: 1) { nodes { `+touched+` } } } }`, nil).
 		Is(`{"inventory": {"history": {"nodes": [{"items": [{"prototype": {"name": "Relic"}}]}]}}}`)
-	offered := w.ann.Do(`{ player(id: "ann") { trades { nodes { give { items { offered { prototype { name } } } } } } } }`, nil)
+	offered := w.ann.Do(`{ player(id: "ann") {
+		trades { nodes { give { items { offered { prototype { name } } } } } } } }`, nil)
 	if !strings.Contains(fmt.Sprint(offered.OK().Data), "Idol") {
 		t.Errorf("the offer does not show its item: %v", offered.Data)
 	}
@@ -45,8 +50,10 @@ func TestAPlayerSeesAHiddenPrototypeThatTheyHoldHeldOrAreOffered(t *testing.T) {
 
 func TestTheOnlyWayToSeeHiddenContentsIsToKeepThem(t *testing.T) {
 	w := newWorld(t)
-	const touched, open = `items { prototype { id } }`, `apply(playerId: "ann", operations: [{openItem: {itemId: %q}} %s], options: {%s})`
-	const receipt = `{"r": {"items": [{"prototype": {"id": "parcel"}}, {"prototype": {"id": "ore"}}, {"prototype": {"id": %q}}]}}`
+	const touched = `items { prototype { id } }`
+	const open = `apply(playerId: "ann", operations: [{openItem: {itemId: %q}} %s], options: {%s})`
+	const receipt = `{"r": {"items": [{"prototype": {"id": "parcel"}}, {"prototype": {"id": "ore"}},
+		{"prototype": {"id": %q}}]}}`
 	w.mutate(w.ann, touched, open, parcel, "", "dryRun: true").Is(fmt.Sprintf(receipt, ""))
 	w.mutate(w.ann, touched, open, parcel, `{removeItem: {prototypeId: "moonblade", quantity: 1}}`, "dryRun: true").
 		Refused(fault.PrototypeNotFound, "no prototype")
@@ -68,7 +75,8 @@ func TestHistoryShowsRolesAndOnlyThePlayersOwnDealings(t *testing.T) {
 		{playerId: "stranger", operations: [%s]}])`, w.toAnn, grants("ore")).OK()
 	const links = `linked { playerId container version }`
 	const toBobsMailbox = `"linked": [{"playerId": "bob", "container": "mailbox", "version": 0}]`
-	w.mutate(w.ann, links, `transfer(playerId: "ann", input: {toPlayerId: "bob", %s})`, oneGold).Is(`{"r": {` + toBobsMailbox + `}}`)
+	w.mutate(w.ann, links, `transfer(playerId: "ann", input: {toPlayerId: "bob", %s})`, oneGold).
+		Is(`{"r": {` + toBobsMailbox + `}}`)
 	w.ann.Do(`{ player(id: "ann") {
 		inventory { first: changes(afterVersion: 0, first: 3) { ...c } history(first: 2) { nodes { ...c } } }
 		mailbox { history { nodes { ...c } } }
@@ -78,13 +86,15 @@ func TestHistoryShowsRolesAndOnlyThePlayersOwnDealings(t *testing.T) {
 				{"actor": "support", "linked": []}, {"actor": "server", "linked": []}],
 			"history": {"nodes": [{"actor": "ann", ` + toBobsMailbox + `},
 				{"actor": "server", "linked": [{"playerId": "bob", "container": "bag", "version": 0}]}]}},
-		"mailbox": {"history": {"nodes": [{"actor": "bob", "linked": [{"playerId": "bob", "container": "bag", "version": 0}]}]}}}}`)
+		"mailbox": {"history": {"nodes": [
+			{"actor": "bob", "linked": [{"playerId": "bob", "container": "bag", "version": 0}]}]}}}}`)
 }
 
 func TestAnItemThatWasAskedForAndIsNotThereShowsAsNothing(t *testing.T) {
 	w := newWorld(t)
 	asked := w.offer(w.ann, "ann", "bob", fmt.Sprintf(`want: {items: [{itemId: %q}]}`, bobsUnmade))
-	w.mutate(w.bob, `trades { want { items { itemId offered { quantity } } } }`, `declineTrade(playerId: "bob", input: {tradeId: %q})`, asked).
+	w.mutate(w.bob, `trades { want { items { itemId offered { quantity } } } }`,
+		`declineTrade(playerId: "bob", input: {tradeId: %q})`, asked).
 		Is(fmt.Sprintf(`{"r": {"trades": [{"want": {"items": [{"itemId": %q, "offered": null}]}}]}}`, bobsUnmade))
 }
 
@@ -98,7 +108,7 @@ func TestCursorsSayNothingOfHiddenRows(t *testing.T) {
 	}
 	after := func(id string) any {
 		forged := "t_" + base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, `{"i": %q, "k": {"n": 4}}`, id))
-		return w.ann.Do(`query($c: String) { prototypes(after: $c) { nodes { id } } }`, apitest.Vars{"c": forged}).OK().Data
+		return w.ann.Do(fmt.Sprintf(`{ prototypes(after: %q) { nodes { id } } }`, forged), nil).OK().Data
 	}
 	if hidden, unknown := after("moonblade"), after("sunblade"); !reflect.DeepEqual(hidden, unknown) {
 		t.Errorf("a cursor with a hidden id gives %v, and one with an unknown id %v", hidden, unknown)
@@ -115,8 +125,34 @@ func TestAPlayerDoesNotInheritACheckThatStaffPassed(t *testing.T) {
 	w := newWorld(t)
 	const split = `splitStack(playerId: "ann", input: {itemId: %q, quantity: 1})`
 	before := w.mutate(w.server, `version inventory { canCraft(recipeId: "enchant") }`, split, ore).Int("r.version")
-	w.mutate(w.ann, `version inventory { canCraft(recipeId: "enchant") }`, split, ore).Refused(fault.InvalidInput, "no recipe")
-	w.ann.Do(`{ inventory(playerId: "ann") { version } }`, nil).Is(fmt.Sprintf(`{"inventory": {"version": %d}}`, before))
+	w.mutate(w.ann, `version inventory { canCraft(recipeId: "enchant") }`, split, ore).
+		Refused(fault.InvalidInput, "no recipe")
+	w.ann.Do(`{ inventory(playerId: "ann") { version } }`, nil).
+		Is(fmt.Sprintf(`{"inventory": {"version": %d}}`, before))
+}
+
+func TestAFormerContainerIsRefusedToAPlayerBeforeTheChange(t *testing.T) {
+	t.Parallel()
+	server := apitest.Start(t, apitest.Config{})
+	for _, containers := range []string{"{id: bag, capacity: 1}, {id: bank, capacity: 1}", "{id: bag, capacity: 1}"} {
+		server.Admin().Do(`mutation($settings: String!, $items: String!) { publishCatalog(files: [
+			{name: "catalog.yaml", base64: $settings}, {name: "items.csv", base64: $items}]) { revision } }`,
+			apitest.Vars{
+				"settings": base64.StdEncoding.EncodeToString([]byte("containers: [" + containers + "]")),
+				"items":    base64.StdEncoding.EncodeToString([]byte("id,name\nsword,Sword\n")),
+			}).OK()
+	}
+	const create = `mutation { createPlayer(id: "ann") { inventory(container: "bank") { version } } }`
+	server.Admin().Do(create, nil).OK()
+	server.As(auth.Player, "ann").Do(create, nil).Refused(fault.InvalidInput, "no container")
+}
+
+func TestEveryOtherRoleSeesEverything(t *testing.T) {
+	w := newWorld(t)
+	for _, role := range []auth.Role{auth.Reader, auth.Designer, auth.Support, auth.Server, auth.Admin} {
+		w.As(role, "someone").Do(`{ bundle(prototypeId: "safe") { key { id } } }`, nil).
+			Is(`{"bundle": {"key": {"id": "moonblade"}}}`)
+	}
 }
 
 // Both callers send one text, so that they meet in every cache of documents, plans and written prototypes.

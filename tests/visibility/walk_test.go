@@ -54,8 +54,9 @@ func (w *world) walker() apitest.Walker {
 		"shopId": quoted("smith"), "shop.id": quoted("smith"), "recipeId": quoted("melt", "grind", "enchant"),
 		"tradeId": quoted(w.toAnn, w.fromAnn, w.toStranger), "tableId": quoted("loot"),
 		"currency": quoted("gold"), "slot": quoted("hand"),
-		"category": quoted("celestial"), "tags": quoted("nocturnal"), "search": quoted("moonblade"), "locale": quoted("de"),
-		"key": quoted("weight", "eclipse"), "keys": quoted("eclipse"), "idempotencyKey": quoted("secret-key"),
+		"category": quoted("celestial"), "tags": quoted("nocturnal"), "search": quoted("moonblade"),
+		"locale": quoted("de"),
+		"key":    quoted("weight", "eclipse"), "keys": quoted("eclipse"), "idempotencyKey": quoted("secret-key"),
 		"options": {`{dryRun: true, reason: "a walk"}`}, "first": {"12"}, "afterVersion": {"0"}, "version": {"1"},
 		"fromPrototypeId": quoted("moonblade"), "toPrototypeId": quoted("moonblade"),
 		"unset": quoted("eclipse"), "removeAtZero": quoted("eclipse"),
@@ -190,7 +191,8 @@ func (k *walk) events(operation string) (events []*apitest.Response) {
 		k.t.Fatal(err)
 	}
 	request.Header = http.Header{
-		"Content-Type": {"application/json"}, "Accept": {"text/event-stream"}, "Authorization": {"Bearer " + k.client.Token},
+		"Content-Type": {"application/json"}, "Accept": {"text/event-stream"},
+		"Authorization": {"Bearer " + k.client.Token},
 	}
 	stream, err := http.DefaultClient.Do(request)
 	if err != nil {
@@ -213,7 +215,8 @@ func (k *walk) events(operation string) (events []*apitest.Response) {
 
 func (k *walk) isLatest(event *apitest.Response) bool {
 	change, _ := event.At("inventoryChanged").(map[string]any)
-	now := k.server.Do(fmt.Sprintf(`{ inventory(playerId: %q, container: %q) { version } }`, change["playerId"], change["container"]), nil)
+	now := k.server.Do(fmt.Sprintf(`{ inventory(playerId: %q, container: %q) { version } }`,
+		change["playerId"], change["container"]), nil)
 	return fmt.Sprint(change["version"]) == fmt.Sprint(now.At("inventory.version"))
 }
 
@@ -267,7 +270,8 @@ func TestAPlayerWhoWalksTheSchemaFindsNoSecret(t *testing.T) {
 	}
 	maps.DeleteFunc(unanswered, func(field string, _ bool) bool { return player.answered[field] })
 	if len(unanswered) > 0 {
-		t.Errorf("no answer had %v; add what they need to the world or to the walker's values", slices.Sorted(maps.Keys(unanswered)))
+		t.Errorf("no answer had %v; add what they need to the world or to the walker's values",
+			slices.Sorted(maps.Keys(unanswered)))
 	}
 	findLeaks("", player.answerTo(`{ __schema { types { name description enumValues { name description }
 		fields { name description args { description defaultValue } } inputFields { name description } } } }`))
@@ -310,7 +314,8 @@ func TestAPlayerWhoMakesEveryChangeFindsNoSecret(t *testing.T) {
 
 func (w *world) undoLatest(operation string) {
 	version := w.ann.Do(`{ inventory(playerId: "ann") { version } }`, nil).Int("inventory.version")
-	undone := w.mutate(w.As(auth.Admin, "secret-agent"), "version", `revertChange(playerId: "ann", version: %d, options: {reason: "Secret note"})`, version)
+	undone := w.mutate(w.As(auth.Admin, "secret-agent"), "version",
+		`revertChange(playerId: "ann", version: %d, options: {reason: "Secret note"})`, version)
 	if undone.Errors != nil {
 		w.t.Fatalf("%.150s… cannot be undone: %+v", operation, undone.Errors)
 	}

@@ -33,7 +33,11 @@ containers: [{id: bag, capacity: 20}, {id: bank, capacity: 5}]
 currencies: [{id: gold, tradable: true}]
 slots: [{id: hand, accepts: {tags: [sharp]}}]
 shops:
-  - {id: smith, currency: gold, stock: {items: [sword, moonblade, ore, relic, idol]}, buyBackPercent: 50, limits: {sword: 9, moonblade: 1}}
+  - id: smith
+    currency: gold
+    stock: {items: [sword, moonblade, ore, relic, idol]}
+    buyBackPercent: 50
+    limits: {sword: 9, moonblade: 1}
 recipes:
   - {id: melt, consumes: {tags: {metal: 1}}, produces: {currencies: {gold: 1}}}
   - {id: grind, consumes: {items: {moonblade: 1, ore: 1}}, produces: {items: {sword: 1}}}
@@ -95,31 +99,40 @@ func (w *world) stock() {
 	for _, player := range []string{"ann", "bob", "stranger"} {
 		w.mutate(w.server, "id", `createPlayer(id: %q)`, player).OK()
 	}
-	w.mutate(w.server, "version", `applyMany(options: {reason: "Secret reason", idempotencyKey: "secret-key"}, inventories: [
-		{playerId: "ann", operations: [%s {grantItem: {prototypeId: "ore", quantity: 9}} {setBalance: {currency: "gold", amount: 500}}]}
+	w.mutate(w.server, "version",
+		`applyMany(options: {reason: "Secret reason", idempotencyKey: "secret-key"}, inventories: [
+		{playerId: "ann", operations: [%s {grantItem: {prototypeId: "ore", quantity: 9}}
+			{setBalance: {currency: "gold", amount: 500}}]}
 		{playerId: "ann", container: "bank", operations: [{grantItem: {prototypeId: "ore", expiresIn: 3600}}]}
 		{playerId: "bob", operations: [%s {grantItem: {prototypeId: "kit", attributes: {mark: "Secret mark"}}}
 			{setBalance: {currency: "gold", amount: 8675309}} {adjustCapacity: {slots: 54301}}]}
 		{playerId: "bob", container: "bank", operations: [{grantItem: {prototypeId: "ore"}}]}
 		{playerId: "bob", container: "mailbox", operations: [{grantItem: {prototypeId: "ore"}}]}
 		{playerId: "stranger", operations: [%s {setBalance: {currency: "gold", amount: 50}}]}])`,
-		grants("sword", "ore", "kit", "parcel", "safe", "chest", "relic"), grants("idol", "sword"), grants("moonblade")).OK()
-	w.mutate(w.support, "version", `equip(playerId: "ann", input: {itemId: %q, slot: "hand"}, options: {reason: "Secret note"})`, sword).OK()
+		grants("sword", "ore", "kit", "parcel", "safe", "chest", "relic"),
+		grants("idol", "sword"), grants("moonblade")).OK()
+	w.mutate(w.support, "version",
+		`equip(playerId: "ann", input: {itemId: %q, slot: "hand"}, options: {reason: "Secret note"})`, sword).OK()
 }
 
 const oneGold = `currencies: [{currency: "gold", amount: 1}]`
 
 func (w *world) deal() {
 	w.mutate(w.server, "version", `transfer(playerId: "stranger", input: {toPlayerId: "ann", %s})`, oneGold).OK()
-	sent := w.mutate(w.server, "version", `transfer(playerId: "ann", input: {toPlayerId: "stranger", %s})`, oneGold).Int("r.version")
+	sent := w.mutate(w.server, "version",
+		`transfer(playerId: "ann", input: {toPlayerId: "stranger", %s})`, oneGold).Int("r.version")
 	w.mutate(w.Admin(), "version", `revertChange(playerId: "ann", version: %d)`, sent).OK()
-	w.mutate(w.bob, "version", `apply(playerId: "bob", options: {reason: "Secret wish", idempotencyKey: "secret-token"}, operations: [
-		{transfer: {toPlayerId: "ann", items: [{itemId: %q}]}} {transfer: {toPlayerId: "stranger", %s}}])`, bobsSword, oneGold).OK()
+	w.mutate(w.bob, "version",
+		`apply(playerId: "bob", options: {reason: "Secret wish", idempotencyKey: "secret-token"}, operations: [
+		{transfer: {toPlayerId: "ann", items: [{itemId: %q}]}}
+		{transfer: {toPlayerId: "stranger", %s}}])`, bobsSword, oneGold).OK()
 
 	// These stand for a job and an import, which reach the store as any other request does.
-	for _, actor := range []inventory.Actor{{ID: "secret-starter", Role: inventory.JobRole}, {ID: "secret-importer", Role: "admin"}} {
+	bag := inventory.Ref{Player: "ann", Container: "bag"}
+	for id, role := range map[string]string{"secret-starter": inventory.JobRole, "secret-importer": "admin"} {
+		actor := inventory.Actor{ID: id, Role: role}
 		credit := &inventory.ImportRow{RowID: actor.ID, Currency: "gold", Quantity: 1}
-		part := inventory.Part{Ref: inventory.Ref{Player: "ann", Container: "bag"}, Operations: []inventory.Operation{credit}}
+		part := inventory.Part{Ref: bag, Operations: []inventory.Operation{credit}}
 		request := &inventory.Request{Actor: actor, Catalog: w.Current(), Parts: []inventory.Part{part}}
 		if _, err := w.Store.Apply(w.t.Context(), request); err != nil {
 			w.t.Fatal(err)
@@ -134,7 +147,8 @@ func (w *world) deal() {
 
 func (w *world) offer(client *apitest.Client, from, to, terms string) string {
 	w.t.Helper()
-	return w.mutate(client, "trades { id }", `offerTrade(playerId: %q, input: {toPlayerId: %q, %s})`, from, to, terms).Text("r.trades.0.id")
+	return w.mutate(client, "trades { id }",
+		`offerTrade(playerId: %q, input: {toPlayerId: %q, %s})`, from, to, terms).Text("r.trades.0.id")
 }
 
 // mutate sends one mutation, whose answer is called r.
