@@ -38,6 +38,24 @@ test("tells history in plain words, undoes a change, and restores what it previe
   await shows(offers(page), ["Undo", ...[7, 7, 7, 7, 5].map((version) => `Undone by change ${version}`), "Undo"]);
 });
 
+test("restores past more changes than one restore takes, in steps", async (t) => {
+  await site.apply("busy", gold(100));
+  const earn = `adjustBalance(playerId: "busy", input: {currency: "gold", amount: 1}) { version }`;
+  const tenTimes = `mutation { ${Array.from({ length: 10 }, (_, i) => `a${i}: ${earn}`).join(" ")} }`;
+  await Promise.all(Array.from({ length: 201 }, () => site.api(tenTimes)));
+
+  const page = await site.open(t, "players/busy/history");
+  await press(page, "Restore to a time");
+  await page.getByLabel("Time", { exact: true }).fill("2020-01-01T00:00");
+  await page.getByText("so it goes in steps. It ends with 0 items.").waitFor();
+  await shows(page.locator(".preview li"), ["Gold 2,110 → 110"]);
+  await site.apply("busy", gold(5));
+  await submit(page, "Restore", { Reason: "Account stolen" });
+  await shows(goldShown(page), ["0"]);
+  await shows(sentences(page).filter({ hasText: "version" }),
+    ["Restored to version 0", "Went back to version 12, as one step of a longer restore"]);
+});
+
 test("previews both sides of an undone transfer", async (t) => {
   await site.apply("payee", gold(1));
   await site.apply("payer", gold(10));

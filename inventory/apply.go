@@ -22,9 +22,6 @@ func (s States) Apply(request *Request, now time.Time) (Outcome, error) {
 	if earlier, err := s.replay(request); earlier != nil || err != nil {
 		return Outcome{Changes: earlier, Replayed: err == nil}, err
 	}
-	if request.Refusal != nil {
-		return Outcome{}, request.Refusal
-	}
 	work := &work{request: request, states: s, now: now, meter: meter{cost: request.BaseCost(), limit: request.maxCost()}}
 	changes, err := work.decide()
 	if err != nil {
@@ -87,6 +84,9 @@ func (w *work) run() error {
 			return fault.New(fault.VersionConflict, "the inventory is at version %d, not %d", draft.Version, *part.IfVersion)
 		}
 		draft.change.Key = w.request.key
+	}
+	if w.request.Refusal != nil {
+		return w.request.Refusal
 	}
 	for p, part := range w.request.Parts {
 		draft := w.drafts[p]

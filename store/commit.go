@@ -41,9 +41,8 @@ func (s *Store) gather(ctx context.Context, j *job) (err error) {
 		request.Apart = errNeedsReplicaSet("a trade, or changing several inventories at once,")
 	}
 	for own, undo := range inventory.Each[*inventory.Undo](request) {
-		if err = s.readPast(ctx, own, undo); err != nil {
-			break
-		}
+		// An undo is the only operation of its request.
+		err = fault.AtOperation(s.readPast(ctx, own, undo), 0)
 	}
 	if ids := request.TradeIDs(); ids != nil && err == nil {
 		request.Trades, err = s.TradesByID(ctx, ids)

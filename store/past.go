@@ -50,6 +50,8 @@ type pastReader struct {
 	undo    *inventory.Undo
 	began   time.Time
 	scanned int
+	// idle counts those of the Past's requests that changed nothing.
+	idle    int
 	reached map[inventory.Ref]bool
 	// linked has the changes that were last read of each other inventory.
 	linked map[inventory.Ref][]*inventory.Change
@@ -132,6 +134,11 @@ func (r *pastReader) add(ctx context.Context, change *inventory.Change) (bool, e
 		return false, nil
 	}
 	if undo.Only == nil && change.ChangedNothing() {
+		// It needs only to be marked as undone. Past a point even that is left out, since reverting it does no harm.
+		if r.idle < inventory.MaxUndone {
+			r.idle++
+			past.Requests = append(past.Requests, []*inventory.Change{{Ref: change.Ref, Version: change.Version}})
+		}
 		return true, nil
 	}
 	changes, bytes := []*inventory.Change{change}, change.Bytes()
@@ -153,8 +160,9 @@ func (r *pastReader) add(ctx context.Context, change *inventory.Change) (bool, e
 	if undo.InSteps {
 		most = maxStepBytes
 	}
-	full := len(past.Requests) == inventory.MaxUndone || past.Bytes+bytes > most || len(r.reached) > inventory.MaxInventories
-	if full && past.Requests != nil {
+	counted := len(past.Requests) - r.idle
+	full := counted == inventory.MaxUndone || past.Bytes+bytes > most || len(r.reached) > inventory.MaxInventories
+	if full && counted > 0 {
 		return false, nil
 	}
 	if err := budget.Of(ctx).Reserve(inventory.MemoryPerByte * bytes); err != nil {
@@ -203,7 +211,7 @@ func (s *Store) recountPity(ctx context.Context, past *inventory.Past) error {
 			if !counter.IsPity() || slices.ContainsFunc(past.Recounts, same) {
 				continue
 			}
-			query := HistoryQuery{Through: Newest, Where: HistoryFilter{Counter: counter.Name}}
+			query := HistoryQuery{Through: Newest, Where: HistoryFilter{Counter: counter.Name}, Without: AllBut(Bookkeeping)}
 			history, err := s.History(ctx, change.Ref, query)
 			if err != nil {
 				return err

@@ -35,10 +35,14 @@ var (
 // the inventories, and Close, for ever.
 func (s *Store) transact(commands func(context.Context) error) error {
 	return s.causally(s.lifetime, s.timeout, func(ctx context.Context) error {
+		var retries backoff
 		for limit := maxBackoff; ; limit = min(2*limit, maxConflictPause) {
 			err := s.attempt(ctx, commands)
 			if !hasLabel(err, labelAborted) || ctx.Err() != nil {
 				return err
+			}
+			if overloaded(err) {
+				s.pause(retries.next())
 			}
 			s.pause(rand.N(limit)) //nolint:gosec // jitter
 		}
@@ -58,12 +62,13 @@ func (s *Store) attempt(ctx context.Context, commands func(context.Context) erro
 		_ = session.AbortTransaction(ctx) // MongoDB ends one that it never hears of again.
 		return err
 	}
+	var retries backoff
 	for {
 		err := fault.Safely(func() error { return session.CommitTransaction(ctx) })
 		if err == nil {
 			return nil
 		}
-		if !hasLabel(err, labelCommitUnknown) || ctx.Err() != nil || !s.pause(resendPause) {
+		if !worthCommittingAgain(err) || ctx.Err() != nil || !s.pause(retries.next()) {
 			return unavailable(err)
 		}
 	}

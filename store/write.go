@@ -13,8 +13,6 @@ import (
 	"satchel/internal/fault"
 )
 
-const resendPause = 50 * time.Millisecond
-
 // bulkTimeout is short because one document held by a transaction stalls its whole bulk.
 func (s *Store) bulkTimeout() time.Duration { return s.timeout / 5 }
 
@@ -41,12 +39,13 @@ func (s *Store) writeSingles(groups []*group) {
 // given up. Planning again any sooner could refuse a request whose first write commits later.
 func (s *Store) resend(w write) {
 	w.resent = true
+	var retries backoff
 	for {
 		open, err := s.send([]write{w}, s.timeout)
 		if open == nil {
 			return
 		}
-		if !passing(err) || !s.pause(resendPause) {
+		if !passing(err) || !s.pause(retries.next()) {
 			w.answerAll(unavailable(err))
 			s.queue.release(w.group)
 			return

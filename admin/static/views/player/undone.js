@@ -11,7 +11,7 @@ import { query } from "../../lib/api.js";
  */
 
 /** @param {{name: string}} operation */
-const isUndoing = ({ name }) => name === "revertChange" || name === "restore";
+const isUndoing = ({ name }) => ["revertChange", "restore", "restoreStep"].includes(name);
 
 /** @param {Change} change */
 export const isUndo = ({ operations }) => operations.some(isUndoing);
@@ -44,5 +44,5 @@ export const undosAmong = async (changes, signal) => (await Promise.all(changes.
 /** @type {(undo: Undo, change: Change) => boolean} */
 export function undoes({ origin, name, subject }, change) {
   const side = [change, ...change.linked].find(({ playerId, container }) => playerId === origin.playerId && container === origin.container);
-  return side !== undefined && side.version < origin.version && (name === "restore" ? side.version > subject : side.version === subject);
+  return side !== undefined && side.version < origin.version && (name === "revertChange" ? side.version === subject : side.version > subject);
 }

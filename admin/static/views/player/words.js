@@ -98,6 +98,7 @@ export function sentence(change, names) {
     case "acceptTrade":
     case "trade": return `Traded ${lost || "nothing"} to ${subject ?? elsewhere} for ${got || "nothing"}`;
     case "revertChange": return subject ? `Undid change ${subject}` : `Undid a change along with ${elsewhere}`;
+    case "restoreStep": return `Went back to version ${subject}, as one step of a longer restore`;
     case "restore": return `Restored to version ${subject}`;
   }
   const edited = named(change.items.filter((item) => alterations(item, names).length));
