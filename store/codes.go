@@ -77,7 +77,7 @@ var passingCodes = map[int]string{
 
 	// Shards that are handing over a range.
 	63:    "StaleShardVersion",
-	83:    "WriteResultsUnavailable",
+	83:    "RemoteResultsUnavailable",
 	150:   "StaleEpoch",
 	13388: "StaleConfig",
 }
