@@ -123,7 +123,7 @@ func coerceObject(value any, definition *ast.Definition) (any, *badValue) {
 	for name := range members {
 		// Clients that send back an object from their cache include its __typename.
 		if name != typenameField && definition.Fields.ForName(name) == nil {
-			return nil, badValuef("unknown field of %s", definition.Name).inside(".%.60s", name)
+			return nil, badValuef("unknown field").inside(".%.60s", name)
 		}
 	}
 	filled := 0
