@@ -59,7 +59,10 @@ func (s sections) projection() bson.D {
 	add(s.equipped, outEquipped, limited(placed(mapEach(filter(items, "$$this."+itemSlot), "worn", op("$indexOfArray", items+"."+itemSeq, "$$worn."+itemSeq)))))
 	add(s.all, outAll, limited(items))
 	add(s.spare, outSpare, spareBytes())
-	add(s.keys, outKeys, limited(filter("$"+fieldEntries, op("$or", op("$in", "$$this."+entryKey, "$$a."+outKeys),
+	// An entry whose key cannot be read may be this request's. It is fetched to fail the read, or a retry could double.
+	unreadable := op("$not", op("$and", "$$this."+entryVersion,
+		op("$in", doc("$type", "$$this."+entryKey), bson.A{"string", "missing"})))
+	add(s.keys, outKeys, limited(filter("$"+fieldEntries, op("$or", op("$in", "$$this."+entryKey, "$$a."+outKeys), unreadable,
 		op("$and", "$$this."+entryMarks, doc("$size", op("$setIntersection", op("$ifNull", "$$this."+entryMarks, bson.A{}), "$$a."+outKeys)))))))
 	add(s.counters, outCounters, filter(doc("$objectToArray", "$"+fieldCounters), op("$in", "$$this.k", "$$a."+outCounters)))
 	return projection
