@@ -38,7 +38,7 @@ func Main(m *testing.M) {
 }
 
 // Command returns satchel with none of the developer's own settings, and a free port to listen on.
-func Command(ctx context.Context, t *testing.T, variables []string, args ...string) *exec.Cmd {
+func Command(ctx context.Context, t testing.TB, variables []string, args ...string) *exec.Cmd {
 	t.Helper()
 	self, err := os.Executable()
 	check(t, err)
@@ -53,7 +53,7 @@ func Command(ctx context.Context, t *testing.T, variables []string, args ...stri
 	return command
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -21,7 +21,7 @@ type Server struct {
 	// Banner is the output up to the playground's line.
 	Banner string
 
-	t               *testing.T
+	t               testing.TB
 	command         *exec.Cmd
 	output          *bufio.Reader
 	printed, logged bytes.Buffer
@@ -31,7 +31,7 @@ type Server struct {
 var announcement = regexp.MustCompile(`serving (\S+)/graphql`)
 
 // Serve starts a [Command], and returns once it says that it is serving. It stops when the test ends.
-func Serve(t *testing.T, command *exec.Cmd) *Server {
+func Serve(t testing.TB, command *exec.Cmd) *Server {
 	t.Helper()
 	s := &Server{t: t, command: command}
 	command.Stderr = io.MultiWriter(&s.logged, t.Output())
@@ -87,3 +87,6 @@ func (s *Server) Kill() {
 		_ = s.command.Wait() // It reports the kill.
 	})
 }
+
+// Pid returns the process's id.
+func (s *Server) Pid() int { return s.command.Process.Pid }
