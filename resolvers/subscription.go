@@ -66,10 +66,11 @@ func (e *Executor) Subscribe(ctx context.Context, operation *graphql.OperationCo
 			if more {
 				return true
 			}
-			if end(); err != nil && ctx.Err() == nil {
-				send(&graphql.Response{Errors: gqlerror.List{f.present(ctx, fromResolver(err))}})
+			end()
+			defer done()
+			if err != nil && ctx.Err() == nil {
+				f.sayWhy(ctx, err, send)
 			}
-			done()
 			return false
 		}
 		context.AfterFunc(lasting, f.wake)
@@ -84,6 +85,10 @@ func (r subscriptionResolver) InventoryChanged(ctx context.Context, playerID, co
 	if err := checkVersion(afterVersion); err != nil {
 		return nil, err
 	}
+	without, err := unselectedParts(ctx)
+	if err != nil {
+		return nil, err
+	}
 	now, err := r.loadPlanned(ctx, ref, &inventoryPlan{Plan: versionPlan}, 0)
 	if err != nil {
 		return nil, err
@@ -96,6 +101,7 @@ func (r subscriptionResolver) InventoryChanged(ctx context.Context, playerID, co
 		return nil, err
 	}
 	f.ref, f.version, f.changes = ref, *cmp.Or(afterVersion, new(now.Version())), make(chan *model.Change, 1)
+	f.without = without
 	return f.changes, nil
 }
 
@@ -105,6 +111,7 @@ type feed struct {
 	*resolver
 	ref     inventory.Ref
 	version int64
+	without store.Parts
 	// changes carries one change at a time to gqlgen.
 	changes chan *model.Change
 
@@ -124,6 +131,17 @@ func (f *feed) wake() {
 func (f *feed) run() {
 	for served := f.wakes.Load(); served > 0 && f.work(); {
 		served = f.wakes.Add(-served)
+	}
+}
+
+// sayWhy sends the error that ends a subscription. That may be a panic in send, which would then panic again.
+func (f *feed) sayWhy(ctx context.Context, cause error, send func(*graphql.Response)) {
+	err := fault.Safely(func() error {
+		send(&graphql.Response{Errors: gqlerror.List{f.present(ctx, fromResolver(cause))}})
+		return nil
+	})
+	if err != nil {
+		f.log.ErrorContext(ctx, "a subscription could not say why it ended", "error", err)
 	}
 }
 
@@ -160,7 +178,8 @@ func (f *feed) catchUp(ctx context.Context, send sender) (more bool, err error) 
 func (f *feed) sendNext(ctx context.Context, limit int, send sender) (more, behind bool, err error) {
 	account := budget.Of(ctx).Another()
 	defer account.Close()
-	changes, newest, err := f.store.ChangesAfter(budget.With(ctx, account), f.ref, f.version, store.Newest, limit)
+	query := store.HistoryQuery{After: f.version, Through: store.Newest, Without: f.without}
+	changes, newest, err := f.store.CatchUp(budget.With(ctx, account), f.ref, query, limit)
 	if err != nil {
 		return false, false, err
 	}

@@ -19,6 +19,13 @@ type shape struct {
 	minAggregated int
 	// mostBytes bounds one document, as the projection leaves it.
 	mostBytes int
+	// layout is what the projection leaves of a sound document. If it is nil, the collection's serves.
+	layout layout
+}
+
+func (s *shape) expecting(l layout) *shape {
+	s.layout = l
+	return s
 }
 
 func (s *shape) atMost(bytes int) *shape {
@@ -92,6 +99,9 @@ func fetchEach(ctx context.Context, from *mongo.Collection, shape *shape, lookup
 	}
 	defer cursor.Close(ctx) //nolint:errcheck // the server times out a cursor that is left open
 	for cursor.Next(ctx) {
+		if err := checkDocument(from, shape.layout, cursor.Current); err != nil {
+			return err
+		}
 		arrived(places[string(text(field(cursor.Current, "_id")))], cursor.Current)
 	}
 	return cursor.Err()

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"math"
 	"sync"
 	"time"
@@ -84,8 +85,10 @@ func (s *Store) load(ctx context.Context, from *mongo.Collection, shape *shape, 
 func waitUnlessDone(ctx context.Context, wait dataloader.Thunk[bson.Raw]) (bson.Raw, error) {
 	answer := make(chan dataloader.Result[bson.Raw], 1)
 	go func() {
-		found, err := wait()
-		answer <- dataloader.Result[bson.Raw]{Data: found, Error: err}
+		var result dataloader.Result[bson.Raw]
+		defer func() { answer <- result }()
+		defer fault.Catch(&result.Error)
+		result.Data, result.Error = wait()
 	}()
 	select {
 	case result := <-answer:
@@ -226,7 +229,7 @@ func (s *Store) loadCommand(ctx context.Context, from *mongo.Collection, shape *
 	}
 	for i, waiters := range c.waiting {
 		if passing(err) || len(c.lookups) == 1 {
-			waiters.fail(unavailableIfPassing(err))
+			waiters.fail(unavailableIfPassing(fmt.Errorf("read %q from %s: %w", c.lookups[i].id, from.Name(), err)))
 		} else if waiters.Data == nil {
 			// One member may have broken the command for all.
 			s.loadCommand(ctx, from, shape, command{c.lookups[i : i+1], c.waiting[i : i+1]})

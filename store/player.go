@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"satchel/internal/attr"
+	"satchel/internal/budget"
 	"satchel/inventory"
 )
 
@@ -83,7 +85,10 @@ func encodePlayer(player *Player) bson.D {
 // Player returns a player, or nil if there is none.
 func (s *Store) Player(ctx context.Context, id string, fields PlayerFields) (*Player, error) {
 	stored, err := s.load(ctx, s.players, fields.shape(), lookup{id: id})
-	return decodePlayer(stored), err
+	if err := cmp.Or(err, budget.Of(ctx).Take(memoryPerByte*len(stored))); err != nil {
+		return nil, err
+	}
+	return decodePlayer(stored), nil
 }
 
 // Players returns, in order of id, up to limit players whose ids have the prefix and follow after.
@@ -95,6 +100,9 @@ func (s *Store) Players(ctx context.Context, prefix, after string, limit int, fi
 			SetLimit(int64(limit)).SetBatchSize(int32(limit)))
 	players := make([]*Player, len(found))
 	for i, stored := range found {
+		if err := checkDocument(s.players, nil, stored); err != nil {
+			return nil, err
+		}
 		players[i] = decodePlayer(stored)
 	}
 	return players, unavailableIfPassing(err)

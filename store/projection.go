@@ -86,6 +86,7 @@ func (p *Plan) compile(live, whole bool) *reading {
 	read := &reading{
 		shape: newShape(projection).atMost(p.mostBytes()), arguments: c.arguments, live: live, cost: p.costOf(variant{live, whole}),
 	}
+	read.shape.expecting(p.layout(whole))
 	if paths := p.trimmableFirst(); paths != nil && !live {
 		early := &compiler{trim: func(items any, _ *ItemFields) any { return items }}
 		read.shape.trimFirst(append(p.storedFields(), paths...), early.project(p, false))

@@ -179,7 +179,10 @@ func findDecoded[T any](ctx context.Context, s *Store, from *mongo.Collection, m
 	}
 	decoded := make([]T, len(docs))
 	for i, stored := range docs {
-		if err := bson.Unmarshal(stored, &decoded[i]); err != nil {
+		if err := budget.Of(ctx).Take(memoryPerByte * len(stored)); err != nil {
+			return nil, err
+		}
+		if err := unmarshal(from, stored, &decoded[i]); err != nil {
 			return nil, err
 		}
 	}

@@ -174,7 +174,8 @@ func completionOf(w *Window) *shape {
 	chosen := let("seqs", items+"."+itemSeq, mapEach("$$a.seqs", "seq", op("$arrayElemAt", items, op("$indexOfArray", "$$seqs", "$$seq"))))
 	fields := w.Fields
 	fields.Seq = true
-	return newShape(doc(fieldVersion, 1, pageItems, withArguments(trimmed(chosen, &fields)))).atMost(w.Size * fields.mostBytes())
+	return newShape(doc(fieldVersion, 1, pageItems, withArguments(trimmed(chosen, &fields)))).
+		atMost(w.Size * fields.mostBytes()).expecting(trimmedItemsLayout(&fields))
 }
 
 // complete fetches the rest of a surveyed page. It reports false if the inventory has changed since.

@@ -7,7 +7,6 @@ import (
 	"math"
 	"net"
 	"net/http"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -111,14 +110,17 @@ func (h *hijacker) Hijack() (_ net.Conn, buffers *bufio.ReadWriter, err error) {
 	return h.taken, buffers, err
 }
 
+// catch has a panic end only this socket. Each goroutine and timer that works on the socket defers it.
+func (s *socket) catch() {
+	if cause := recover(); cause != nil {
+		s.api.Log.ErrorContext(s.lifetime, "a WebSocket failed", "error", fault.Panicked(cause))
+		s.hangUp(websocket.StatusInternalError, "something went wrong in Satchel; its log has the cause")
+	}
+}
+
 // serve takes one message. A new goroutine waits for the next, since this one's stack has grown.
 func (s *socket) serve() {
-	defer func() {
-		if cause := recover(); cause != nil {
-			s.api.Log.ErrorContext(s.lifetime, "a WebSocket failed", "panic", cause, "stack", string(debug.Stack()))
-			s.hangUp(websocket.StatusInternalError, "something went wrong in Satchel; its log has the cause")
-		}
-	}()
+	defer s.catch()
 	_, message, err := s.conn.Reader(s.lifetime)
 	if err != nil {
 		s.drop()
@@ -173,6 +175,7 @@ func (s *socket) writeNext(id string, response *graphql.Response) {
 }
 
 func (s *socket) ping() {
+	defer s.catch()
 	if s.inTime(s.conn.Ping); s.lifetime.Err() == nil {
 		s.keepAlive.Reset(keepAliveInterval)
 	}
