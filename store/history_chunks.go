@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"satchel/internal/budget"
+	"satchel/internal/fault"
 )
 
 const (
@@ -145,9 +147,14 @@ func (h *History) readRange(ctx context.Context, rest chunkRange, yield func([][
 }
 
 func (h *History) findChunks(ctx context.Context, match bson.D, alone bool) ([]bson.Raw, error) {
-	return h.store.findAll(ctx, h.store.history, match, h.inOrder(chunksPerRead).
+	chunks, err := h.store.findAll(ctx, h.store.history, match, h.inOrder(chunksPerRead).
 		SetProjection(chunkProjections(h.unfetched)).
 		SetLet(doc("after", h.query.After, "through", h.query.Through, "alone", alone)))
+	if fault.CodeOf(err) == fault.Internal {
+		// MongoDB's own complaint about a wrong type names no document.
+		return nil, fmt.Errorf("read the history of %q: %w", h.ref.Key(), err)
+	}
+	return chunks, err
 }
 
 func (h *History) readChunk(ctx context.Context, chunk bson.Raw, yield func([][]byte, error) bool) (bool, error) {

@@ -46,4 +46,6 @@ func (h holderSearch) page(ctx context.Context, players []string) error {
 	return h.report(ctx, store.JobReport{Results: append(results, unread...)}, len(holders), playersIn(unread))
 }
 
-func playersIn(results []store.JobResult) int { return len(store.JobReport{Results: results}.Players()) }
+func playersIn(results []store.JobResult) int {
+	return len(store.JobReport{Results: results}.Players())
+}
