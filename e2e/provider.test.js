@@ -77,7 +77,8 @@ function configuration(key) {
         getResourceServerInfo(context, resource) {
           const { audience, alg, claims } = JSON.parse(decodeURIComponent(resource.slice("urn:test:".length)));
           context.state.claims = claims;
-          return { scope: "", audience, accessTokenFormat: "jwt", jwt: { sign: { alg, key: Buffer.from(sharedSecret) } } };
+          const sign = { alg, key: Buffer.from(sharedSecret) };
+          return { scope: "", audience, accessTokenFormat: "jwt", jwt: { sign } };
         },
       },
     },
@@ -117,7 +118,8 @@ test("takes a provider's tokens despite a bad thumbprint, and follows its keys",
 
   const both = await provider.token("player1", { app_metadata: { roles: ["designer", "guild", "support"] } });
   assert.deepEqual(await ask(both), { id: "player1", roles: ["support", "designer"] });
-  assert.deepEqual(await ask(both, `mutation { retirePrototype(id: "potion") { id } }`), { retirePrototype: { id: "potion" } });
+  const retired = await ask(both, `mutation { retirePrototype(id: "potion") { id } }`);
+  assert.deepEqual(retired, { retirePrototype: { id: "potion" } });
 
   const inUse = await provider.token("player0");
   assert.deepEqual(await ask(inUse), player0);

@@ -33,7 +33,8 @@ var access = func() map[string]rule {
 			rules[root+"."+field] = who
 		}
 	}
-	allow("Query", playersAndStaff, "__schema", "__type", "viewer", "prototype", "prototypes", "catalog", "shops", "shop", "recipes", "bundles", "bundle")
+	allow("Query", playersAndStaff, "__schema", "__type", "viewer", "prototype", "prototypes", "catalog",
+		"shops", "shop", "recipes", "bundles", "bundle")
 	allow("Query", staff, "players", "playerCount", "itemTrail",
 		"catalogStatus", "catalogRevisions", "catalogDifference", "jobs", "job", "exportPlayer")
 	allow("Mutation", changesInventory, "apply", "revertChange", "restore", "grantItem", "updateItem", "replacePrototype",

@@ -21,7 +21,7 @@ import (
 const (
 	// cachedTokenBytes bounds the tokens whose signatures need not be checked again.
 	cachedTokenBytes = 16 << 20
-	cacheEntryBytes  = 448
+	cacheEntryBytes  = 384
 	// maxClockLead is how far ahead of this server's clock a token's nbf and iat may be. A later iat is refused
 	// because it would put the token beyond a revocation's reach.
 	maxClockLead = time.Minute
@@ -135,7 +135,8 @@ func (a *Authority) parse(token string) (*claims, error) {
 	parsed := &claims{}
 	_, err := a.parser.ParseWithClaims(token, parsed, func(*jwt.Token) (any, error) { return a.accepted, nil })
 	if errors.Is(err, jwt.ErrSignatureInvalid) {
-		return nil, errors.New("its signature is not by this server's secret; `satchel token` needs the server's --data-dir or secret")
+		return nil, errors.New("its signature is not by this server's secret; " +
+			"`satchel token` needs the server's --data-dir or secret")
 	}
 	return parsed, err
 }

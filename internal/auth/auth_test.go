@@ -41,7 +41,8 @@ func TestVerify(t *testing.T) {
 		token(jwt.MapClaims{"sub": "ann", "exp": later}):                           {ID: "ann", Role: auth.Player, Expires: time.Unix(later, 0)},
 	} {
 		for range 2 { // The second answer is remembered.
-			if got, err := authority.Verify(token); got.ID != want.ID || got.Role != want.Role || !got.Expires.Equal(want.Expires) || err != nil {
+			got, err := authority.Verify(token)
+			if got.ID != want.ID || got.Role != want.Role || !got.Expires.Equal(want.Expires) || err != nil {
 				t.Errorf("got %+v, %v; want %+v", got, err, want)
 			}
 		}

@@ -69,7 +69,8 @@ func followKeys(ctx context.Context, address string, refreshed func(), log *slog
 	set.refresh = func() {
 		keys, err := fetchKeys(ctx, address, log)
 		if err != nil {
-			log.WarnContext(ctx, "the identity provider's keys cannot be fetched; the last ones stay in use", "error", err)
+			log.WarnContext(ctx, "the identity provider's keys cannot be fetched; the last ones stay in use",
+				"error", err)
 			return
 		}
 		set.current.Store(&keys)
@@ -117,7 +118,8 @@ func (s *keySet) matching(token *jwt.Token) (keys []*publicKey) {
 
 func isPrivateChannel(address *url.URL) bool {
 	host := address.Hostname()
-	return address.Scheme == "https" || address.Scheme == "http" && (host == "localhost" || net.ParseIP(host).IsLoopback())
+	isLocal := host == "localhost" || net.ParseIP(host).IsLoopback()
+	return address.Scheme == "https" || address.Scheme == "http" && isLocal
 }
 
 var keysClient = &http.Client{

@@ -46,7 +46,11 @@ func (a *Authority) Trust(ctx context.Context, provider Provider, log *slog.Logg
 	provider.AudienceClaim = cmp.Or(provider.AudienceClaim, "aud")
 	provider.PlayerClaim = cmp.Or(provider.PlayerClaim, "sub")
 	issuer := jwt.WithIssuer(provider.Issuer)
-	t := &trusted{Provider: provider, keyPairParser: newParser(keyPairMethods, issuer), secretParser: newParser(secretMethods, issuer)}
+	t := &trusted{
+		Provider:      provider,
+		keyPairParser: newParser(keyPairMethods, issuer),
+		secretParser:  newParser(secretMethods, issuer),
+	}
 	if provider.KeysURL != "" {
 		if t.keys, err = followKeys(ctx, provider.KeysURL, a.streams.recheck, log); err != nil {
 			return err

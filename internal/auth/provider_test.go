@@ -224,7 +224,9 @@ func TestProvidersClaims(t *testing.T) {
 func TestAProvidersSecretGivesNoRoleOfSatchels(t *testing.T) {
 	t.Parallel()
 	const theirs = "a secret that the provider signs with: 0123456789"
-	authority := trust(t, auth.Provider{Secret: theirs, Issuer: "studio", Audiences: []string{"game"}, RoleClaim: "app_metadata.role"})
+	authority := trust(t, auth.Provider{
+		Secret: theirs, Issuer: "studio", Audiences: []string{"game"}, RoleClaim: "app_metadata.role",
+	})
 	for name, row := range map[string]struct {
 		secret string
 		claims jwt.MapClaims

@@ -13,7 +13,8 @@ import (
 func TestAllStaffReadMetricsAndOnlyThoseWhoEditTheCatalogUpload(t *testing.T) {
 	t.Parallel()
 	server := apitest.Start(t, apitest.Config{Catalog: oneSword})
-	upload := object{"query": `{ viewer { id } }`, "variables": object{"file": strings.Repeat("x", httpapi.MaxBodyBytes)}}
+	file := strings.Repeat("x", httpapi.MaxBodyBytes)
+	upload := object{"query": `{ viewer { id } }`, "variables": object{"file": file}}
 	for role, want := range map[auth.Role]struct{ metrics, upload int }{
 		auth.Player:   {http.StatusForbidden, http.StatusRequestEntityTooLarge},
 		auth.Reader:   {http.StatusOK, http.StatusRequestEntityTooLarge},
@@ -25,6 +26,7 @@ func TestAllStaffReadMetricsAndOnlyThoseWhoEditTheCatalogUpload(t *testing.T) {
 		metrics := must(http.DefaultClient.Do(scrape))
 		same(t, metrics.Body.Close(), nil)
 		same(t, metrics.StatusCode, want.metrics)
-		same(t, post(t, server, token, "application/json", upload).StatusCode, want.upload) //nolint:bodyclose // post does
+		answer := post(t, server, token, "application/json", upload) //nolint:bodyclose // post does
+		same(t, answer.StatusCode, want.upload)
 	}
 }
