@@ -303,11 +303,6 @@ func (h *History) Page(ctx context.Context, limit int) (page []*inventory.Change
 	return page, false, nil
 }
 
-// ChangesAfter is CatchUp for whole changes.
-func (s *Store) ChangesAfter(ctx context.Context, ref inventory.Ref, version, through int64, limit int) ([]*inventory.Change, int64, error) {
-	return s.CatchUp(ctx, ref, HistoryQuery{After: version, Through: through}, limit)
-}
-
 // CatchUp returns, oldest first, up to limit of the changes within a query's bounds, and the inventory's version.
 // The query has no filter. It returns RESYNC_REQUIRED if the caller cannot catch up from the query's After.
 func (s *Store) CatchUp(

@@ -12,6 +12,7 @@ import (
 	"satchel/internal/fault"
 	"satchel/internal/mongotest"
 	"satchel/inventory"
+	"satchel/store"
 )
 
 // sheddings are the ways in which MongoDB says that it has too much to do. The code 8 is UnknownError.
@@ -39,7 +40,7 @@ func TestShedReadsAreUnavailable(t *testing.T) {
 			w := newWorld(t)
 			s := w.server()
 			off := w.shed(how, "alwaysOn", "find")
-			_, _, err := s.ChangesAfter(w.Context(), ann, 0, 1, 1)
+			_, _, err := s.CatchUp(w.Context(), ann, store.HistoryQuery{Through: 1}, 1)
 			w.equal("a read", fault.CodeOf(err), fault.Unavailable)
 			w.expect("UNAVAILABLE", w.start(s, keyed("k", sword())))
 			off()

@@ -29,12 +29,10 @@ func TestPlayersCannotExhaustTheServer(t *testing.T) {
 	// With no rate, nothing but the bounds on one request stands between it and the server.
 	hoarder, outcomes := unrated.as(auth.Player, playerID(0)), map[fault.Code]int{}
 	for _, one := range requests {
-		started := timeNow()
 		problems, err := hoarder.send(one.body, nil)
 		if err != nil {
 			t.Fatalf("%s: %v", one.name, err)
 		}
-		debugLine(t, one, started, problems, unrated)
 		outcomes[append(problems, problem{})[0].Extensions.Code]++
 		for _, refusal := range problems {
 			if code := refusal.Extensions.Code; code == "" || code == fault.Internal {
