@@ -14,7 +14,7 @@ func TestDefaultsAndLookups(t *testing.T) {
 	catalog := mustNew(t, Settings{PlayerMay: []string{"remove"}}, Prototype{ID: "rope"}, given)
 	given.Attributes["hp"], given.FormerIDs[0] = "changed", "changed"
 
-	want := &Prototype{ID: "axe", Index: 1, Name: "axe", MaxStack: 1, FormerIDs: []string{"hatchet"}, Attributes: attr.Map{"hp": int64(2)}}
+	want := &Prototype{ID: "axe", Index: 1, listedAbove: 1, Name: "axe", MaxStack: 1, FormerIDs: []string{"hatchet"}, Attributes: attr.Map{"hp": int64(2)}}
 	if got := catalog.Find("hatchet"); !reflect.DeepEqual(got, want) || !reflect.DeepEqual(got.StoredIDs(), []string{"axe", "hatchet"}) {
 		t.Errorf("got %+v", got)
 	}

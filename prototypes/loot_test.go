@@ -42,7 +42,7 @@ func TestLootIsResolved(t *testing.T) {
 	equal(t, c.Bundles()[0].Contents, []Drop{{Prototype: ore, Quantity: 2}, {Currency: "gold", Quantity: 3}})
 	equal(t, outer.PityTables(), []string{"inner", "outer"})
 	axeBytes := len("axe") + attr.Size(attr.Map{"attack": 1, "stats": attr.Map{"luck": 1}, "origin": "chest", "new": true})
-	equal(t, outer.Worst(), Worst{Slots: 6, Drops: 7, AttributeBytes: axeBytes, Currencies: map[string]int64{"gold": 65}})
+	equal(t, outer.Worst(), Worst{Slots: 6, Drops: 7, Draws: 8, AttributeBytes: axeBytes, Currencies: map[string]int64{"gold": 65}})
 	equal(t, mapped(outer.Odds(), func(o Odds) bool { return o.Rare }), []bool{false, false, false, true, true})
 	equal(t, c.LootTable("inner").Odds()[2], Odds{Currency: "gold", Chance: 0.25, Expected: 1.375, MinQuantity: 1, MaxQuantity: 10})
 	equal(t, c.LootTable("retired").Roll(rand.New(rand.NewPCG(1, 1)), nil), []Drop(nil))

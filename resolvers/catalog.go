@@ -3,7 +3,6 @@ package resolvers
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -24,14 +23,8 @@ func (catalogResolver) PlayerMay(_ context.Context, catalog *prototypes.Catalog)
 	return catalog.Settings().PlayerMay, nil
 }
 
-func (catalogResolver) Categories(ctx context.Context, catalog *prototypes.Catalog) ([]string, error) {
-	categories, actor := map[string]bool{}, actorOf(ctx)
-	for _, p := range catalog.All() {
-		if p.Category != "" && actor.SeesPrototype(p) {
-			categories[p.Category] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(categories)), nil
+func (catalogResolver) Categories(ctx context.Context, _ *prototypes.Catalog) ([]string, error) {
+	return listingOf(ctx).categories, nil
 }
 
 func (r queryResolver) CatalogStatus(ctx context.Context) (*graph.CatalogStatus, error) {

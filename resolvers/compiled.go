@@ -2,6 +2,7 @@ package resolvers
 
 import (
 	"math"
+	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/maypok86/otter/v2"
@@ -9,6 +10,7 @@ import (
 
 	"satchel/internal/auth"
 	"satchel/internal/budget"
+	"satchel/inventory"
 	"satchel/prototypes"
 )
 
@@ -25,6 +27,8 @@ type edition struct {
 	catalog  *prototypes.Catalog
 	revision int
 	compiled *otter.Cache[compiledKey, any]
+
+	playerListing, staffListing func() *listing
 }
 
 // compiledKey is everything that a field's compiled form depends on.
@@ -40,7 +44,10 @@ type compiledKey struct {
 }
 
 func newEdition(catalog *prototypes.Catalog, revision int) *edition {
-	return &edition{catalog, revision, otter.Must(&otter.Options[compiledKey, any]{
+	listingAs := func(role auth.Role) func() *listing {
+		return sync.OnceValue(func() *listing { return newListing(inventory.Actor{Role: string(role)}, catalog) })
+	}
+	compiled := otter.Must(&otter.Options[compiledKey, any]{
 		MaximumWeight: cachedPlanBytes,
 		Weigher: func(key compiledKey, built any) uint32 {
 			bytes := cacheEntryBytes + len(key.path) + key.documentBytes + key.variables.bytes*decodedBytesPerByte
@@ -49,7 +56,8 @@ func newEdition(catalog *prototypes.Catalog, revision int) *edition {
 			}
 			return uint32(min(bytes, math.MaxInt32))
 		},
-	})}
+	})
+	return &edition{catalog, revision, compiled, listingAs(auth.Player), listingAs(auth.Admin)}
 }
 
 // compiled returns build's result for a field, from the last time if there was one.

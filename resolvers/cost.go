@@ -4,7 +4,6 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"satchel/internal/budget"
-	"satchel/inventory"
 	"satchel/prototypes"
 )
 
@@ -42,7 +41,7 @@ var prices = map[string]int64{
 // Its time is in proportion to the document with fragments spread, which checkShape has bounded.
 type pricer struct {
 	catalog   *prototypes.Catalog
-	actor     inventory.Actor
+	listing   *listing
 	variables map[string]any
 }
 
@@ -138,9 +137,9 @@ func (p pricer) knownLength(name string, length int64) int64 {
 	case "Query.shops":
 		return min(length, int64(len(p.catalog.Shops())))
 	case "Query.bundles":
-		return min(length, int64(len(bundlesFor(p.actor, p.catalog))))
+		return min(length, int64(len(p.listing.bundles)))
 	case "Query.recipes", "Inventory.recipes":
-		return min(length, int64(len(recipesFor(p.actor, p.catalog))))
+		return min(length, int64(len(p.listing.recipes)))
 	}
 	return length
 }

@@ -27,12 +27,12 @@ func (queryResolver) Shop(ctx context.Context, id string) (*prototypes.OpenShop,
 	return catalogOf(ctx).Shop(id), nil
 }
 
-func (shopResolver) OfferCount(_ context.Context, shop *prototypes.OpenShop) (int, error) {
-	return len(keep(shop.Offers, inventory.OnSale)), nil
+func (shopResolver) OfferCount(ctx context.Context, shop *prototypes.OpenShop) (int, error) {
+	return len(listingOf(ctx).onSale[shop.ID]), nil
 }
 
-func (shopResolver) Offers(_ context.Context, shop *prototypes.OpenShop, first, offset *int) ([]prototypes.Offer, error) {
-	return valuesOf(keep(shop.Offers, inventory.OnSale), first, offset)
+func (shopResolver) Offers(ctx context.Context, shop *prototypes.OpenShop, first, offset *int) ([]prototypes.Offer, error) {
+	return valuesOf(listingOf(ctx).onSale[shop.ID], first, offset)
 }
 
 func (shopResolver) BuyBackPrice(ctx context.Context, shop *prototypes.OpenShop, prototypeID string) (*int64, error) {
@@ -69,11 +69,7 @@ func (r playerResolver) PurchasesLeft(ctx context.Context, player *model.Player,
 }
 
 func (queryResolver) Recipes(ctx context.Context, first, offset *int) ([]prototypes.Recipe, error) {
-	return pageOf(recipesFor(actorOf(ctx), catalogOf(ctx)), first, offset)
-}
-
-func recipesFor(actor inventory.Actor, catalog *prototypes.Catalog) []prototypes.Recipe {
-	return keep(catalog.Recipes(), func(recipe prototypes.Recipe) bool { return actor.SeesRecipe(catalog, &recipe) })
+	return pageOf(listingOf(ctx).recipes, first, offset)
 }
 
 func (r inventoryResolver) Recipes(ctx context.Context, of *model.Inventory, first, offset *int) ([]graph.RecipeStatus, error) {
@@ -135,11 +131,7 @@ func (goodsResolver) Currencies(_ context.Context, goods *prototypes.Goods) ([]i
 }
 
 func (queryResolver) Bundles(ctx context.Context, first, offset *int) ([]prototypes.OpenBundle, error) {
-	return valuesOf(bundlesFor(actorOf(ctx), catalogOf(ctx)), first, offset)
-}
-
-func bundlesFor(actor inventory.Actor, catalog *prototypes.Catalog) []*prototypes.OpenBundle {
-	return keep(catalog.Bundles(), func(b *prototypes.OpenBundle) bool { return actor.SeesPrototype(b.Prototype) })
+	return valuesOf(listingOf(ctx).bundles, first, offset)
 }
 
 func (queryResolver) Bundle(ctx context.Context, prototypeID string) (*prototypes.OpenBundle, error) {

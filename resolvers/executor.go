@@ -141,7 +141,8 @@ func (e *Executor) check(ctx context.Context, operation *graphql.OperationContex
 		return fault.New(fault.Forbidden, "this operation is not on the server's list of those that players may run")
 	}
 	if known.worstCost > MaxCost {
-		prices := pricer{e.resolver.catalogs.Current(), actorOf(ctx), operation.Variables}
+		current := e.resolver.currentEdition()
+		prices := pricer{current.catalog, current.listingFor(actorOf(ctx)), operation.Variables}
 		if cost := prices.operation(operation.Operation); cost > MaxCost {
 			return fault.Limit("a query's cost is at most %d, and this one's is %d or more; ask for smaller pages or fewer fields", MaxCost, cost)
 		}

@@ -52,7 +52,7 @@ func FuzzDocuments(f *testing.F) {
 			return
 		}
 		for operation, known := range d.operations {
-			if cost := (pricer{catalog: &prototypes.Catalog{}}).operation(operation); cost < 0 || cost > known().worstCost {
+			if cost := (pricer{catalog: &prototypes.Catalog{}, listing: &listing{}}).operation(operation); cost < 0 || cost > known().worstCost {
 				t.Errorf("%s costs %d, and at worst %d", query, cost, known().worstCost)
 			}
 		}
