@@ -201,7 +201,6 @@ func (f *writtenFilter) addMembers(path string, members map[string]any) {
 		_, isList := value.([]any)
 		_, isVariable := value.(EmptyVariable)
 		switch {
-		case name == "__typename":
 		case name == "ids" && isList:
 			// An empty list of ids matches nothing.
 			f.conditions++

@@ -120,9 +120,10 @@ func coerceObject(value any, definition *ast.Definition) (any, *badValue) {
 		}
 		members = map[string]any{}
 	}
+	// Clients that send back an object from their cache include its __typename. An object with nothing else is blank.
+	delete(members, typenameField)
 	for name := range members {
-		// Clients that send back an object from their cache include its __typename.
-		if name != typenameField && definition.Fields.ForName(name) == nil {
+		if definition.Fields.ForName(name) == nil {
 			return nil, badValuef("unknown field").inside(".%.60s", name)
 		}
 	}

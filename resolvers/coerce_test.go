@@ -44,7 +44,8 @@ func TestVariablesAreCoercedByTheirDeclaredTypes(t *testing.T) {
 		{"TradeGoodsInput", `{"prototypes": {"prototypeId": 5.0, "quantity": 2.0}, "items": {}}`,
 			`{"prototypes": [{"prototypeId": "5", "quantity": 2}], "items": []}`},
 		{"Operation", `{"claimMail": [], "craft": null, "__typename": "Operation"}`,
-			`{"claimMail": {}, "craft": null, "__typename": "Operation"}`},
+			`{"claimMail": {}, "craft": null}`},
+		{"JSON", `{"__typename": "Rune"}`, `{"__typename": "Rune"}`},
 	} {
 		g.echo(row.typeName, row.sent).Is(`{"r": {"attributes": {"v": ` + row.want + `}}}`)
 	}
@@ -149,6 +150,8 @@ func TestAnEmptyTableNeverReachesMore(t *testing.T) {
 		g.send(remove, `{"prototype": {"ids": `+empty+"}}").OK()
 		g.send(start, empty).Refused(fault.InvalidInput, "the list of players is empty")
 	}
+	g.send(remove, `{"equipped": false, "prototype": {"__typename": "PrototypeFilter"}}`).
+		Refused(fault.InvalidInput, "where.prototype is blank")
 	g.bag("bob", `quantityOf(prototypeId: "sword")`).Is(`{"r": {"quantityOf": 1}}`)
 }
 
