@@ -62,7 +62,12 @@ type work struct {
 	trades  []*Trade
 	// rolls wait until nothing can fail; see open.go.
 	rolls []roll
+	// applying is the operation that is under way.
+	applying position
 }
+
+// position says which of a request's operations is meant.
+type position struct{ part, operation int }
 
 func (w *work) decide() ([]*Change, error) {
 	if err := w.run(); err != nil {
@@ -92,6 +97,7 @@ func (w *work) run() error {
 		draft := w.drafts[p]
 		for i, operation := range part.Operations {
 			draft.change.Operations = append(draft.change.Operations, operation.Name())
+			w.applying = position{p, i}
 			if err := operation.apply(draft); err != nil {
 				return w.request.blame(err, p, i)
 			}

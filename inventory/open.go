@@ -118,6 +118,12 @@ type roll struct {
 	table        *prototypes.Loot
 	times        int64
 	mailOverflow bool
+	// opening is the operation that is blamed if these do not fit.
+	opening position
+}
+
+func (r *roll) blame(err error) error {
+	return r.to.request.blame(err, r.opening.part, r.opening.operation)
 }
 
 func (o *OpenItem) apply(d *draft) error {
@@ -136,7 +142,7 @@ func (o *OpenItem) apply(d *draft) error {
 			return err
 		}
 	}
-	owed := roll{to: d, table: bundle.Table, times: o.Quantity, mailOverflow: o.MailOverflow}
+	owed := roll{to: d, table: bundle.Table, times: o.Quantity, mailOverflow: o.MailOverflow, opening: d.applying}
 	for _, drop := range bundle.Contents {
 		if drop.Quantity, err = times(drop.Quantity, o.Quantity, "the bundle's contents"); err != nil {
 			return err
@@ -168,7 +174,7 @@ func (w *work) receiveHidden() error {
 	for _, owed := range w.rolls {
 		for _, drop := range owed.hidden {
 			if err := owed.to.receive(drop, owed.mailOverflow); err != nil {
-				return err
+				return owed.blame(err)
 			}
 		}
 	}
@@ -250,50 +256,58 @@ func (d *draft) bytesToppedUp(table *prototypes.Loot) (bytes int64) {
 	return bytes
 }
 
+// reservations are those of each inventory that a request's rolls could add to.
+type reservations map[*draft]*reservation
+
+func (all reservations) add(d *draft, slots, bytes int64) (*reservation, error) {
+	r := cmp.Or(all[d], &reservation{balances: map[string]int64{}})
+	all[d], r.slots, r.bytes = r, r.slots+slots, r.bytes+bytes
+	if r.bytes > int64(d.bytesLeft()) || int64(d.change.Bytes())+2*r.bytes > int64(d.changeLimit()) {
+		return r, fault.Limit("the loot could take more bytes than the inventory or one change has left; open fewer")
+	}
+	return r, nil
+}
+
 // reserveWorst refuses the request unless every possible result of its rolls would be accepted.
 func (w *work) reserveWorst() error {
-	reserved := map[*draft]*reservation{}
-	reserve := func(d *draft, slots, bytes int64) (*reservation, error) {
-		r := cmp.Or(reserved[d], &reservation{balances: map[string]int64{}})
-		reserved[d], r.slots, r.bytes = r, r.slots+slots, r.bytes+bytes
-		if r.bytes > int64(d.bytesLeft()) || int64(d.change.Bytes())+2*r.bytes > int64(d.changeLimit()) {
-			return r, fault.Limit("the loot could take more bytes than the inventory or one change has left; open fewer")
-		}
-		return r, nil
-	}
+	reserved := reservations{}
 	for _, owed := range w.rolls {
-		w.addCost(owed.reservingCost())
-		if err := w.checkCost(); err != nil {
-			return err
-		}
-		worst := owed.table.Worst()
-		slots := int64(worst.Slots) * owed.times
-		bytes := slots*int64((&Item{}).Bytes()+worst.AttributeBytes) + owed.to.bytesToppedUp(owed.table)
-		r, err := reserve(owed.to, slots, bytes)
-		if err != nil {
-			return err
-		}
-		for currency, amount := range worst.Currencies {
-			most, err := times(max(amount, 1), owed.times, "the most that could drop")
-			if r.balances[currency] += most; err != nil || owed.to.Balances[currency]+r.balances[currency] > attr.MaxSafeInt {
-				return errBalanceTooHigh(currency)
-			}
-		}
-		receiver := owed.to
-		if overflow := mailboxIf(owed.mailOverflow, owed.to.change.Ref); overflow != nil && r.slots > owed.to.freeSlots() {
-			if receiver, err = w.open(overflow[0]); err != nil {
-				return err
-			}
-			receiver.join(receiving)
-			mailed := r.slots - owed.to.freeSlots()
-			r.slots -= mailed
-			if r, err = reserve(receiver, mailed, bytes+receiver.bytesToppedUp(owed.table)); err != nil {
-				return err
-			}
-		}
-		if err := receiver.needSlots(r.slots, "the most that could drop"); err != nil {
-			return err
+		if err := w.reserveRoll(owed, reserved); err != nil {
+			return owed.blame(err)
 		}
 	}
 	return nil
+}
+
+func (w *work) reserveRoll(owed roll, reserved reservations) error {
+	w.addCost(owed.reservingCost())
+	if err := w.checkCost(); err != nil {
+		return err
+	}
+	worst := owed.table.Worst()
+	slots := int64(worst.Slots) * owed.times
+	bytes := slots*int64((&Item{}).Bytes()+worst.AttributeBytes) + owed.to.bytesToppedUp(owed.table)
+	r, err := reserved.add(owed.to, slots, bytes)
+	if err != nil {
+		return err
+	}
+	for currency, amount := range worst.Currencies {
+		most, err := times(max(amount, 1), owed.times, "the most that could drop")
+		if r.balances[currency] += most; err != nil || owed.to.Balances[currency]+r.balances[currency] > attr.MaxSafeInt {
+			return errBalanceTooHigh(currency)
+		}
+	}
+	receiver := owed.to
+	if overflow := mailboxIf(owed.mailOverflow, owed.to.change.Ref); overflow != nil && r.slots > owed.to.freeSlots() {
+		if receiver, err = w.open(overflow[0]); err != nil {
+			return err
+		}
+		receiver.join(receiving)
+		mailed := r.slots - owed.to.freeSlots()
+		r.slots -= mailed
+		if r, err = reserved.add(receiver, mailed, bytes+receiver.bytesToppedUp(owed.table)); err != nil {
+			return err
+		}
+	}
+	return receiver.needSlots(r.slots, "the most that could drop")
 }

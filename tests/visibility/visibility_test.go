@@ -164,3 +164,17 @@ func TestAPlayerIsNotServedWhatWasKeptFromStaff(t *testing.T) {
 		staff.send("query", staff.Calls(field)[0]+staff.everything("query", field))
 	}
 }
+
+func TestARefusalOfWhatArrivesLastNamesTheOperationThatOpenedIt(t *testing.T) {
+	w := newWorld(t)
+	// With a second one in each stack, opening frees no slot, and the swords fill the rest.
+	w.mutate(w.server, "version", `apply(playerId: "ann", operations: [%s
+		{grantItem: {prototypeId: "sword", quantity: 13}}])`, grants("parcel", "chest")).OK()
+	for _, bundle := range []string{parcel, chest} {
+		refusal := w.mutate(w.ann, "version", `apply(playerId: "ann", operations: [{require: {itemId: %q}}
+			{openItem: {itemId: %[1]q}} {require: {itemId: %[1]q}}])`, bundle).Refused(fault.InventoryFull, "more slots")
+		if index := refusal.Errors[0].Extensions.OperationIndex; index == nil || *index != 1 {
+			t.Errorf("the refusal to open %s does not have the operationIndex 1: %+v", bundle, refusal.Errors)
+		}
+	}
+}
