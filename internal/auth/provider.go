@@ -137,14 +137,16 @@ func (t *trusted) rolesIn(sent jwt.MapClaims) (highest Role, alsoDesigner bool) 
 	return Player, false
 }
 
-// claimAt follows a dotted path. A whole name comes first, since Auth0's claims are named by URLs.
+// claimAt follows a dotted path. The longest name comes first, since Auth0's claims are named by URLs, which have
+// dots of their own.
 func claimAt(claims map[string]any, path string) any {
 	if value, found := claims[path]; found {
 		return value
 	}
-	first, rest, _ := strings.Cut(path, ".")
-	if inner, isObject := claims[first].(map[string]any); isObject {
-		return claimAt(inner, rest)
+	for dot := strings.LastIndex(path, "."); dot >= 0; dot = strings.LastIndex(path[:dot], ".") {
+		if inner, isObject := claims[path[:dot]].(map[string]any); isObject {
+			return claimAt(inner, path[dot+1:])
+		}
 	}
 	return nil
 }

@@ -190,6 +190,8 @@ func TestProvidersClaims(t *testing.T) {
 	platforms := auth.Provider{Audiences: []string{"ios", "game"}}
 	cognito := auth.Provider{AudienceClaim: "client_id"}
 	steam := auth.Provider{PlayerClaim: "steam.id", RoleClaim: "https://studio.example/roles"}
+	auth0 := auth.Provider{PlayerClaim: "https://studio.example/app.player.id"}
+	inAuth0s := claims{"https://studio.example/app": claims{"player": claims{"id": "bob"}}}
 	for name, row := range map[string]struct {
 		auth.Provider
 		claims claims
@@ -204,6 +206,7 @@ func TestProvidersClaims(t *testing.T) {
 		"an unasked client_id": {platforms, claims{"aud": nil, "client_id": "game"}, "aud is not"},
 		"a long number":        {steam, claims{"steam": claims{"id": 76561198012345679}}, "76561198012345679 [player]"},
 		"no player id":         {steam, nil, "as its steam.id"},
+		"a path below a URL":   {auth0, inAuth0s, "bob [player]"},
 		"staff":                {steam, claims{steam.RoleClaim: "support"}, "ann [support]"},
 		"two roles":            {steam, claims{steam.RoleClaim: []string{"designer", "support"}}, "ann [support designer]"},
 		"a clock ahead":        {platforms, claims{"nbf": time.Now().Unix() + 2}, "ann [player]"},
@@ -239,7 +242,7 @@ func TestAProvidersSecretGivesNoRoleOfSatchels(t *testing.T) {
 		"another issuer":      {theirs, jwt.MapClaims{"iss": "rival"}, ""},
 		"another audience":    {theirs, jwt.MapClaims{"aud": "sequel"}, ""},
 		"Satchel's admin":     {secret, jwt.MapClaims{"role": "admin", "iss": nil}, auth.Admin},
-		"Satchel's, mistyped": {secret, jwt.MapClaims{"role": "suport"}, ""},
+		"Satchel's, mistyped": {secret, jwt.MapClaims{"role": "Support"}, ""},
 		"neither secret":      {secret + "!", nil, ""},
 	} {
 		expectRole(t, name, authority, issue(t, "", jwt.SigningMethodHS256, []byte(row.secret), row.claims), row.want)
