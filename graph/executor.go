@@ -453,11 +453,14 @@ scalar JSON
 "A moment in RFC 3339 form, such as 2030-01-31T12:00:00Z."
 scalar Time
 
-"Reads. A player's token reads the catalog and that player; every other role reads everything."
+"""
+Reads. A player's token reads that player, and the catalog without its hidden prototypes, whose ids are answered
+as unknown ones are. Every other role reads everything.
+"""
 type Query {
   "One player, or null if there is none."
   player(id: ID!): Player
-  "Players in order of id, 50 to a page unless told and 1,000 at most. ` + "`" + `prefix` + "`" + ` keeps the ids that start with it."
+  "Players in order of id, 50 to a page unless told and 1,000 at most. ` + "`" + `prefix` + "`" + ` keeps the ids that start with it. Not for players."
   players(prefix: String, first: Int, after: String): PlayerConnection!
   "How many players there are, by MongoDB's running count. Not for players."
   playerCount: SafeInt!
@@ -476,11 +479,11 @@ type Query {
   shops(first: Int, offset: Int): [Shop!]!
   "One shop, or null if there is none."
   shop(id: ID!): Shop
-  "The catalog's recipes, 50 unless told and 1,000 at most."
+  "The catalog's recipes, 50 unless told and 1,000 at most. A player sees none that makes a hidden prototype."
   recipes(first: Int, offset: Int): [Recipe!]!
   "What can be opened, 50 unless told and 1,000 at most."
   bundles(first: Int, offset: Int): [Bundle!]!
-  "What opening one prototype yields, with its odds. Null if it cannot be opened."
+  "What opening one prototype yields, with its odds. Null if it cannot be opened, or it is hidden and a player asks."
   bundle(prototypeId: ID!): Bundle
   "Where the catalog comes from, and whether the latest one loaded. Not for players."
   catalogStatus: CatalogStatus!
@@ -621,7 +624,7 @@ type Item {
 
 "A kind of item, as the catalog describes it."
 type Prototype {
-  "As written in the catalog."
+  "As written in the catalog. Empty for the mask, named ???, that a player sees in place of a hidden prototype."
   id: ID!
   "The name in a locale such as zh-TW, falling back to a related locale and then to the default name."
   name(locale: String): String!
@@ -639,7 +642,7 @@ type Prototype {
   tradable: Boolean!
   "True for one that can no longer be granted, bought or crafted."
   retired: Boolean!
-  "True for one that is kept out of players' listings."
+  "True for one that a player sees only on an item that they hold, held or are offered, and for its mask."
   hidden: Boolean!
   "The ids that it had before. Items stored under them count as this prototype."
   formerIds: [ID!]!
@@ -819,7 +822,7 @@ type PrototypeConnection {
 type ItemChange {
   "The item's id."
   itemId: ID!
-  "The item's prototype, as the catalog has it now."
+  "The item's prototype, as the catalog has it now. In a player's dry run, a bundle's hidden contents are masked."
   prototype: Prototype!
   "Null for an item that arrived."
   before: ItemState
@@ -883,7 +886,7 @@ type Change {
   version: SafeInt!
   "When, by the clock of the server that made it."
   at: Time!
-  "The subject of the token that asked for it."
+  "The subject of the token that asked for it. For staff and jobs, a player sees only the role."
   actor: String!
   "That token's role, or ` + "`" + `job` + "`" + `."
   actorRole: String!
@@ -903,7 +906,7 @@ type Change {
   capacityAdded: Int!
   "Slots in use afterwards."
   itemCount: Int!
-  "The same request's changes to other inventories."
+  "The same request's changes to other inventories. A player sees their own, and the other side of a gift or a trade."
   linked: [ChangeLink!]!
 }
 
@@ -921,7 +924,7 @@ type ChangeLink {
   playerId: ID!
   "The inventory's container."
   container: ID!
-  "The version that the change made."
+  "The version that the change made. A player sees 0 for another player's inventory."
   version: SafeInt!
 }
 
@@ -1013,7 +1016,7 @@ type Shop {
   offerCount: Int!
   "What is on sale, 50 unless told and 1,000 at most."
   offers(first: Int, offset: Int): [Offer!]!
-  "What it pays for one of a prototype, or null if it does not buy it."
+  "What it pays for one of a prototype, or null if it does not buy it, or it is hidden and a player asks."
   buyBackPrice(prototypeId: ID!): SafeInt
 }
 
@@ -1065,7 +1068,7 @@ type Goods {
 
 "A quantity of one prototype."
 type PrototypeQuantity {
-  "Of what."
+  "Of what. For a player, a hidden one is masked."
   prototype: Prototype!
   "How many."
   quantity: SafeInt!
@@ -1083,7 +1086,7 @@ type TagQuantity {
 type Bundle {
   "What is opened."
   prototype: Prototype!
-  "What opening also uses up, if anything."
+  "What opening also uses up, if anything. For a player, a hidden one is masked."
   key: Prototype
   "What it always holds."
   contents: Goods!
@@ -1109,7 +1112,7 @@ type LootTable {
 
 "How likely one opening is to yield one thing."
 type Odds {
-  "Null for a currency."
+  "Null for a currency. For a player, a hidden one is masked."
   prototype: Prototype
   "Null for an item."
   currency: ID
@@ -1123,7 +1126,7 @@ type Odds {
   maxQuantity: SafeInt!
   "Whether it satisfies the pity guarantee."
   rare: Boolean!
-  "The item's own attributes: fixed values, and [low, high] ranges."
+  "The item's own attributes: fixed values, and [low, high] ranges. Empty if the prototype is masked."
   attributes: JSON!
 }
 
@@ -1191,7 +1194,10 @@ type TradeSide {
 type TradeItem {
   "The item's id."
   itemId: ID!
-  "The item when it was offered, with the quantity to be traded. Null for a player who has only asked for it."
+  """
+  The item when it was offered, with the quantity to be traded. Null for a player who has only asked for it, and for
+  everyone if it was asked for and was not there.
+  """
   offered: ItemSnapshot
 }
 
@@ -1300,16 +1306,22 @@ type FileReading {
 """
 Changes. One that is answered is durable and happened once. One that is refused changed nothing.
 Only UNAVAILABLE leaves the outcome open: send it again with the same ` + "`" + `idempotencyKey` + "`" + `.
+
+Inventories are changed by servers and admins, by support with ` + "`" + `options.reason` + "`" + `, and by their owners as far as the
+catalog's ` + "`" + `playerMay` + "`" + ` allows. A reader changes nothing, and a designer only the catalog.
 """
 type Mutation {
-  "Creating a player who exists returns that player unchanged."
+  """
+  Creating a player who exists returns that player unchanged. For servers and admins, and for that player's own token
+  with no attributes.
+  """
   createPlayer(id: ID!, attributes: JSON): Player
-  "Edits a player's attributes."
+  "Edits a player's attributes. For servers and admins."
   updatePlayer(id: ID!, input: UpdatePlayerInput!): Player
   """
   Destroys a player's profile, inventories, history, keys and trades, for good. False if there was no such player.
   With an ` + "`" + `idempotencyKey` + "`" + ` it happens once: a repeat spares a player who has been created again.
-  With ` + "`" + `ifCreatedAt` + "`" + `, only the player with that ` + "`" + `createdAt` + "`" + ` counts.
+  With ` + "`" + `ifCreatedAt` + "`" + `, only the player with that ` + "`" + `createdAt` + "`" + ` counts. For admins.
   """
   erasePlayer(id: ID!, idempotencyKey: String, ifCreatedAt: Time): Boolean
   """
@@ -1322,7 +1334,7 @@ type Mutation {
   apply(playerId: ID!, container: ID! = "bag", operations: [Operation!]!, options: WriteOptions): Receipt
   """
   Operations on several inventories, all or none, with a receipt for each. ` + "`" + `ifVersion` + "`" + ` goes with
-  each inventory. A refusal has extensions.inventoryIndex beside operationIndex.
+  each inventory. A refusal has extensions.inventoryIndex beside operationIndex. For servers and admins.
   """
   applyMany(inventories: [InventoryOperations!]!, options: WriteOptions): [Receipt!]
   "Makes items."
@@ -1349,7 +1361,7 @@ type Mutation {
   craft(playerId: ID!, container: ID! = "bag", input: CraftInput!, options: WriteOptions): Receipt
   """
   Uses up bundles and grants what they hold. Loot is rolled after every other operation, never in a
-  dry run, and only if the most that could drop would fit.
+  dry run, and only if the most that could drop would fit. For a player, hidden contents arrive last too.
   """
   openItem(playerId: ID!, container: ID! = "bag", input: OpenItemInput!, options: WriteOptions): Receipt
   "Puts part of a stack in a new slot."
@@ -1389,26 +1401,27 @@ type Mutation {
   """
   restore(playerId: ID!, container: ID! = "bag", version: SafeInt, time: Time, inSteps: Boolean! = false, options: WriteOptions): Receipt
 
-  "Adds a prototype to the catalog that the database owns."
+  "Adds a prototype to the catalog that the database owns. For designers and admins."
   createPrototype(id: ID!, input: PrototypeInput!, note: String): Prototype
   """
   Changes the given fields of a prototype. ` + "`" + `newId` + "`" + ` renames it, and its items follow. ` + "`" + `baseRevision` + "`" + ` is the
   ` + "`" + `catalogStatus.revision` + "`" + ` at which you read it: only what ` + "`" + `input` + "`" + ` changes since then is applied, tag by tag and
   attribute by attribute, and a value that someone else has changed too is a VERSION_CONFLICT.
+  For designers and admins.
   """
   updatePrototype(id: ID!, newId: ID, input: PrototypeInput! = {}, baseRevision: Int, note: String): Prototype
-  "Stops new grants of a prototype, or allows them again. Items that are held stay as they are."
+  "Stops new grants of a prototype, or allows them again. Items that are held stay as they are. For designers and admins."
   retirePrototype(id: ID!, retired: Boolean! = true, note: String): Prototype
   """
   Publishes the catalog that some files describe. If they hold no settings, or no table of prototypes,
-  those in force stay. ` + "`" + `ifRevision` + "`" + ` refuses it if someone else has published meanwhile.
+  those in force stay. ` + "`" + `ifRevision` + "`" + ` refuses it if someone else has published meanwhile. For designers and admins.
   """
   publishCatalog(files: [CatalogFileInput!]!, note: String, ifRevision: Int, dryRun: Boolean): Publication
-  "Publishes an earlier revision again."
+  "Publishes an earlier revision again. For designers and admins."
   rollbackCatalog(revision: Int!, note: String, ifRevision: Int, dryRun: Boolean): Publication
   """
   Has this server read its ` + "`" + `--catalog` + "`" + ` files again, like SIGHUP. If they have a problem, the last good catalog stays
-  in force, and the answer has it in ` + "`" + `problem` + "`" + ` or, where that is not selected, as an error.
+  in force, and the answer has it in ` + "`" + `problem` + "`" + ` or, where that is not selected, as an error. For designers and admins.
   """
   reloadCatalog: CatalogStatus
 
@@ -1431,7 +1444,7 @@ type Subscription {
   """
   Every change after ` + "`" + `afterVersion` + "`" + ` (default: from now on), in order, each once, through whichever
   server it was made. It ends with RESYNC_REQUIRED if some are no longer kept, and with
-  UNAUTHENTICATED when its token expires.
+  UNAUTHENTICATED when its token expires or is revoked.
   """
   inventoryChanged(playerId: ID!, container: ID! = "bag", afterVersion: SafeInt): Change!
 }
@@ -1452,7 +1465,7 @@ input PrototypeInput {
   maxStack: SafeInt
   "False binds its items to their owners."
   tradable: Boolean
-  "True keeps it out of players' listings."
+  "True keeps it off sale, and from players who do not hold it."
   hidden: Boolean
   "Seconds that a new item lasts."
   expiresIn: SafeInt
@@ -1521,7 +1534,7 @@ type Receipt {
   balances: [BalanceChange!]!
   "The trades that it offered or answered, as they now stand."
   trades: [Trade!]!
-  "The same request's changes to other inventories, such as the mailbox."
+  "The same request's changes to other inventories, such as the mailbox, as in ` + "`" + `Change.linked` + "`" + `."
   linked: [ChangeLink!]!
   "Those changes in full, also for a dry run. A player sees only those to their own inventories. Empty for a replay."
   linkedChanges: [Change!]!

@@ -244,7 +244,7 @@ type PrototypeInput struct {
 	MaxStack graphql.Omittable[*int64] `json:"maxStack,omitempty"`
 	// False binds its items to their owners.
 	Tradable graphql.Omittable[*bool] `json:"tradable,omitempty"`
-	// True keeps it out of players' listings.
+	// True keeps it off sale, and from players who do not hold it.
 	Hidden graphql.Omittable[*bool] `json:"hidden,omitempty"`
 	// Seconds that a new item lasts.
 	ExpiresIn graphql.Omittable[*int64] `json:"expiresIn,omitempty"`
@@ -350,7 +350,8 @@ type TradeConnection struct {
 type TradeItem struct {
 	// The item's id.
 	ItemID string `json:"itemId"`
-	// The item when it was offered, with the quantity to be traded. Null for a player who has only asked for it.
+	// The item when it was offered, with the quantity to be traded. Null for a player who has only asked for it, and for
+	// everyone if it was asked for and was not there.
 	Offered *inventory.Item `json:"offered,omitempty"`
 }
 
