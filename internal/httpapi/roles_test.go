@@ -23,7 +23,7 @@ func TestAllStaffReadMetricsAndOnlyThoseWhoEditTheCatalogUpload(t *testing.T) {
 		token := server.As(role, "ann").Token
 		scrape := must(http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL+"/metrics", nil))
 		scrape.Header.Set("Authorization", "Bearer "+token)
-		metrics := must(http.DefaultClient.Do(scrape))
+		metrics := must(http.DefaultClient.Do(scrape)) //nolint:bodyclose // the next line does
 		same(t, metrics.Body.Close(), nil)
 		same(t, metrics.StatusCode, want.metrics)
 		answer := post(t, server, token, "application/json", upload) //nolint:bodyclose // post does
