@@ -193,7 +193,13 @@ func (d *draft) describe(goods Goods) (TradeSide, error) {
 		if err != nil {
 			return side, err
 		}
-		if bytes += offered.Bytes(); bytes > MaxChangeBytes/2 {
+		bytes += offered.Bytes()
+		switch {
+		case bytes <= MaxChangeBytes/2:
+		case d.private():
+			// A refusal would show that a stranger's items are large. This is recorded as an item that is not there.
+			offered = Item{ID: offered.ID, Quantity: offered.Quantity}
+		default:
 			return side, errChangeTooLarge(MaxChangeBytes / 2)
 		}
 		side.Items = append(side.Items, offered)

@@ -60,7 +60,7 @@ func (r playerResolver) PurchasesLeft(ctx context.Context, player *model.Player,
 	if err != nil || offer.Limit == 0 {
 		return nil, err
 	}
-	plan := store.Compile(store.Selection{Counters: inventory.PurchaseCounters(shop, offer)})
+	plan := store.Compile(store.Selection{Counters: inventory.PurchaseCounters(shop, offer), Sized: true})
 	ledger, err := r.store.Inventory(ctx, inventory.Ref{Player: player.ID, Container: shop.Container}, plan)
 	if err != nil {
 		return nil, err

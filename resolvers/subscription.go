@@ -22,7 +22,7 @@ const (
 	rereadPause    = time.Second
 )
 
-var versionPlan = store.Compile(store.Selection{Version: true})
+var versionPlan = store.Compile(store.Selection{Version: true, Sized: true})
 
 // Delivery hands an operation's responses to send, one at a time, and then calls done.
 // A subscription's returns once it has caught up, and goes on from other goroutines.

@@ -148,7 +148,7 @@ type rewinding struct {
 }
 
 var presentShapes = perParts(func(without Parts) *shape {
-	projection := including(fieldVersion, fieldCount, fieldItemBytes, fieldNextExpiry)
+	projection := including(fieldVersion, fieldCount, fieldItemBytes, fieldEntryBytes, fieldNextExpiry)
 	if !without.Has(Balances) {
 		projection = append(projection, including(fieldBalances)...)
 	}

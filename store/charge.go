@@ -9,7 +9,8 @@ import (
 const (
 	// commitCost is for the commands of the smallest change.
 	commitCost = 2000
-	// MongoDB passes over all of a document to update it. What it sends is decoded too.
+	// MongoDB passes over all of a document to update it, or to read any part of one that has just changed.
+	// What it sends is decoded too.
 	storedBytesPerCost  = 32
 	fetchedBytesPerCost = 8
 	// maxReadCost leaves a player enough to move something between two of the largest inventories.
@@ -82,11 +83,13 @@ func (j *job) payToRead(g *group) error {
 func (g *group) readCost(j *job) (cost int) {
 	for _, ref := range j.refs {
 		r := g.record(ref)
-		stored := (r.before.Bytes + r.entryBytes) / storedBytesPerCost
-		cost += min(stored+r.fetchedBytes/fetchedBytesPerCost+r.before.Count*scans(r.need), maxReadCost)
+		cost += min(r.loadCost()+r.fetchedBytes/fetchedBytesPerCost+r.before.Count*scans(r.need), maxReadCost)
 	}
 	return cost / len(g.jobs)
 }
+
+// loadCost is what any command on the record's document costs, however little it fetches or changes.
+func (r *record) loadCost() int { return (r.before.Bytes + r.entryBytes) / storedBytesPerCost }
 
 // holdUnasked counts the parts of an outcome for which a request is never refused: the receipts of a replay, and
 // items that have expired. If that passes the caller's share, the request's next change is not admitted.

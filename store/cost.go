@@ -17,8 +17,6 @@ const (
 	fieldCost     = 2
 	// searchesPerCost is for finding the items of a surveyed page again, each by a search of the list.
 	searchesPerCost = 20
-	// itemsPerLoadCost is for taking the document from storage, which any read of it does.
-	itemsPerLoadCost = 4
 	// bytesPerItem makes large attributes count as more items, since each lookup passes over them.
 	bytesPerItem = 512
 
@@ -38,6 +36,8 @@ const (
 type readingCost struct {
 	// fixed is for the items on the pages, and perItem for each that the inventory holds.
 	fixed, perItem int
+	// furtherLoads counts the commands that go with it, each of which takes the document from storage again.
+	furtherLoads int
 }
 
 func (p *Plan) costOf(how variant) (cost readingCost) {
@@ -56,19 +56,24 @@ func (p *Plan) costOf(how variant) (cost readingCost) {
 		}
 		if w.completion != nil {
 			cost.perItem += w.Size / searchesPerCost
+			cost.furtherLoads++
 		}
 	}
 	if how.live {
 		passes += 1 + len(p.Windows) + len(p.Lookups) + len(p.Quantities)
 	}
 	cost.perItem += passes * passCost
+	if cost.paidFirst() {
+		cost.furtherLoads++
+	}
 	return cost
 }
 
 // on returns the cost for an inventory whose count and bytes were fetched.
 func (c readingCost) on(stored bson.Raw) int {
 	items := int(integer(field(stored, fieldCount)) + integer(field(stored, fieldItemBytes))/bytesPerItem)
-	return c.fixed + items*c.perItem + items/itemsPerLoadCost
+	bytes := int(integer(field(stored, fieldItemBytes)) + integer(field(stored, fieldEntryBytes)))
+	return c.fixed + items*c.perItem + (1+c.furtherLoads)*bytes/storedBytesPerCost
 }
 
 // paidFirst reports whether the work could be too much to do before it is charged for.
@@ -76,7 +81,7 @@ func (c readingCost) paidFirst() bool {
 	return c.perItem > askFirstAbove || c.fixed > budget.RequestCost
 }
 
-var sizeShape = newShape(including(fieldCount, fieldItemBytes)).atMost(headBytes)
+var sizeShape = newShape(including(fieldCount, fieldItemBytes, fieldEntryBytes)).atMost(headBytes)
 
 // chargeBefore charges a player for a costly read by the size of the inventory, which it asks for first.
 func (s *Store) chargeBefore(ctx context.Context, ref inventory.Ref, way *reading) error {

@@ -52,8 +52,11 @@ func (s *Store) Preview(ctx context.Context, requests []*inventory.Request) ([]e
 
 // tryPreview decides the group's jobs, unless its limits keep it from reading enough.
 func (s *Store) tryPreview(ctx context.Context, g *group) (refusals []error, err error) {
-	if err := s.readGroups(ctx, s.fetch, []*group{g}); err != nil || g.limited() {
+	if err := s.readGroups(ctx, s.fetch, []*group{g}); err != nil {
 		return nil, err
+	}
+	if g.limited() {
+		return nil, budget.Of(ctx).Spend(g.records[0].loadCost())
 	}
 	states := g.states()
 	for _, j := range g.jobs {

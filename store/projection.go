@@ -108,6 +108,7 @@ func (p *Plan) storedFields() []string {
 	want(p.Version, fieldVersion)
 	want(p.Count || p.Sized, fieldCount)
 	want(p.Sized, fieldItemBytes)
+	want(p.Sized, fieldEntryBytes)
 	want(p.Capacity, fieldExtraCapacity)
 	want(p.AllBalances, fieldBalances)
 	want(p.Count || len(p.Windows)+len(p.Lookups)+len(p.Quantities) > 0, fieldNextExpiry)

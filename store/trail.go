@@ -12,6 +12,7 @@ import (
 func (s *Store) Trail(
 	ctx context.Context, ref inventory.Ref, itemID string, limit int, without Parts,
 ) (trail []*inventory.Change, err error) {
+	// The links are fetched whatever is selected, since they say where the item came from.
 	query := HistoryQuery{Where: HistoryFilter{ItemID: &itemID}, Without: without &^ Links}
 	for from := (&inventory.Link{Ref: ref, Version: Newest}); from != nil && len(trail) < limit; {
 		query.Through = from.Version

@@ -22,7 +22,11 @@ func (a *Account) BeginRead(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	err := a.Spend(readCost)
+	// The request may have been refused while this read waited.
+	err := a.Refusal()
+	if err == nil {
+		err = a.Spend(readCost)
+	}
 	if err != nil {
 		a.EndRead()
 	}

@@ -37,7 +37,7 @@ func paceCollector(ctx context.Context, budgetBytes int) {
 	inUse := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	for ticks := time.Tick(paceInterval); ; {
 		metrics.Read(inUse)
-		bytes := int64(inUse[0].Value.Uint64() + inUse[1].Value.Uint64()) //nolint:gosec // no machine has so much
+		bytes := int64(inUse[0].Value.Uint64() + inUse[1].Value.Uint64())
 		debug.SetMemoryLimit(usual + 2*max(bytes-usual*3/4, 0))
 		select {
 		case <-ticks:

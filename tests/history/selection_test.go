@@ -65,7 +65,7 @@ func TestListsFetchOnlyWhatIsSelected(t *testing.T) {
 		onBag(`asOf(version: 1) { itemCount balances { amount } }`): "gold",
 		onBag(`asOf(version: 1) { items { itemId } }`):              "sword",
 		onBag(`asOf(version: 1) { items { ownAttributes } }`):       "sword OLD-LORE NEW-LORE",
-		trail(`version`):                                          "sword",
+		trail(`version`):                                          "bank sword",
 		trades(`id status message`):                               "",
 		trades(`give { items { offered { quantity } } }`):         "sword",
 		trades(`want { items { itemId } currencies { amount } }`): "elixir gold",

@@ -4,6 +4,7 @@ package load_test
 
 import (
 	"math/rand/v2"
+	"strings"
 	"sync"
 	"testing"
 
@@ -35,7 +36,9 @@ func TestPlayersCannotExhaustTheServer(t *testing.T) {
 		}
 		outcomes[append(problems, problem{})[0].Extensions.Code]++
 		for _, refusal := range problems {
-			if code := refusal.Extensions.Code; code == "" || code == fault.Internal {
+			// A request that runs into the wait for MongoDB has done work that nothing charged it for.
+			timedOut := strings.Contains(refusal.Message, "did not answer in time")
+			if code := refusal.Extensions.Code; code == "" || code == fault.Internal || timedOut {
 				t.Fatalf("%s: %+v", one.name, refusal)
 			}
 		}

@@ -178,3 +178,19 @@ func TestARefusalOfWhatArrivesLastNamesTheOperationThatOpenedIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOfferSaysNothingOfTheSizeOfWhatItAsksFor(t *testing.T) {
+	w := newWorld(t)
+	const swords = 60
+	w.mutate(w.server, "version", `adjustCapacity(playerId: "bob", input: {slots: %d})`, swords).OK()
+	granted := w.mutate(w.server, "items { itemId }", `grantItem(playerId: "bob", input: {prototypeId: "sword", quantity: %d,
+		attributes: {lore: %q}})`, swords, strings.Repeat("x", 30_000))
+	var wanted string
+	for n := range swords {
+		wanted += fmt.Sprintf("{itemId: %q}", granted.Text(fmt.Sprintf("r.items.%d.itemId", n)))
+	}
+	asked := w.offer(w.ann, "ann", "bob", "want: {items: ["+wanted+"]}")
+	w.mutate(w.bob, "version", `acceptTrade(playerId: "bob", input: {tradeId: %q})`, asked).Refused(fault.ConditionFailed, "changed or gone")
+	w.mutate(w.server, "version", `offerTrade(playerId: "ann", input: {toPlayerId: "bob", want: {items: [%s]}})`, wanted).
+		Refused(fault.LimitExceeded, "bytes")
+}
