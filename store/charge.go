@@ -48,7 +48,7 @@ func (j *job) pay(planning, memory int) error {
 	j.bill.planning = planning
 	due := max(j.bill.reading+planning-j.bill.cost, 0)
 	j.bill.cost += due
-	if err := j.account.Spend(due); err != nil {
+	if err := j.account.ChargeNow(0, due); err != nil {
 		return err
 	}
 	return j.reserve(&j.bill.outcomeMemory, memory)

@@ -199,7 +199,7 @@ func packCommands(wishes []wish) (commands []command, results []*dataloader.Resu
 func (w *waiter) deliver(stored bson.Raw) {
 	var copied bson.Raw
 	for ; w != nil; w = w.next {
-		if w.Error = w.account.Take(len(stored)); w.Error != nil {
+		if w.Error = w.account.ChargeNow(len(stored), len(stored)/storedBytesPerCost); w.Error != nil {
 			continue
 		}
 		if copied == nil {

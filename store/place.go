@@ -21,6 +21,8 @@ func (p Place) following() bson.D {
 	return doc("created", doc("$lte", p.CreatedAt), "$nor", bson.A{doc("created", p.CreatedAt, "_id", doc("$gte", p.ID))})
 }
 
+var newestOrder = doc("created", -1, "_id", -1)
+
 func newestFirst(limit int) *options.FindOptionsBuilder {
-	return options.Find().SetSort(doc("created", -1, "_id", -1)).SetLimit(int64(limit))
+	return options.Find().SetSort(newestOrder).SetLimit(int64(limit))
 }

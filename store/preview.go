@@ -56,7 +56,7 @@ func (s *Store) tryPreview(ctx context.Context, g *group) (refusals []error, err
 		return nil, err
 	}
 	if g.limited() {
-		return nil, budget.Of(ctx).Spend(g.records[0].loadCost())
+		return nil, budget.Of(ctx).ChargeNow(0, g.records[0].loadCost())
 	}
 	states := g.states()
 	for _, j := range g.jobs {

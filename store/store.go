@@ -151,7 +151,14 @@ func (s *Store) runOn(ctx context.Context, on *mongo.Collection, commands func(c
 }
 
 // findAll returns the documents that match, and charges the request for them.
-func (s *Store) findAll(ctx context.Context, from *mongo.Collection, filter any, find *options.FindOptionsBuilder) (docs []bson.Raw, err error) {
+func (s *Store) findAll(ctx context.Context, from *mongo.Collection, filter any, find *options.FindOptionsBuilder) ([]bson.Raw, error) {
+	return s.readAll(ctx, from, filter, func(ctx context.Context) (*mongo.Cursor, error) { return from.Find(ctx, filter, find) })
+}
+
+// readAll is findAll for any command that opens a cursor. The filter is for the request's trace.
+func (s *Store) readAll(
+	ctx context.Context, from *mongo.Collection, filter any, open func(context.Context) (*mongo.Cursor, error),
+) (docs []bson.Raw, err error) {
 	defer startSpan(ctx, "find", from.Name())()
 	account := budget.Of(ctx)
 	err = s.causallyOn(ctx, from, s.timeout, func(ctx context.Context) error {
@@ -160,7 +167,7 @@ func (s *Store) findAll(ctx context.Context, from *mongo.Collection, filter any,
 		}
 		defer account.EndRead()
 		return account.WithRoomForReply(ctx, maxReplyBytes, func() error {
-			cursor, err := from.Find(ctx, filter, find)
+			cursor, err := open(ctx)
 			if err == nil {
 				docs, err = drain(ctx, cursor)
 			}
@@ -194,7 +201,9 @@ func drain(ctx context.Context, cursor *mongo.Cursor) ([]bson.Raw, error) {
 	docs := make([]bson.Raw, 0, cursor.RemainingBatchLength())
 	account := budget.Of(ctx)
 	for cursor.Next(ctx) {
-		if err := account.Take(len(cursor.Current)); err != nil {
+		// A document that has been trimmed says how much of it MongoDB had to load.
+		loaded := int(integer(field(cursor.Current, outSize)))
+		if err := account.ChargeNow(len(cursor.Current), max(loaded, len(cursor.Current))/storedBytesPerCost); err != nil {
 			return nil, err
 		}
 		docs = append(docs, append(bson.Raw(nil), cursor.Current...))

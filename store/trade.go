@@ -114,11 +114,27 @@ var tradeProjections = perParts(func(without Parts) bson.Raw {
 	return mustMarshal(omitted)
 })
 
-// findTrades also returns the memory that the request is left charged for.
+// What decoding a trade costs: some for each, and more by what was fetched of it.
+const (
+	decodedTradeCost  = 100
+	tradeBytesPerCost = 4
+	// tradesPerBatch bounds what MongoDB loads before any of it is charged for.
+	tradesPerBatch = 128
+)
+
+// findTrades returns the newest trades that match, or for a limit of 0 all of them in any order.
+// It also returns the memory that the request is left charged for.
 func (s *Store) findTrades(
-	ctx context.Context, match bson.D, without Parts, find *options.FindOptionsBuilder,
+	ctx context.Context, match bson.D, without Parts, limit int,
 ) (trades []*inventory.Trade, charged int, err error) {
-	docs, err := s.findAll(ctx, s.trades(), match, find.SetProjection(tradeProjections(without)))
+	pipeline := bson.A{doc("$match", match)}
+	if limit > 0 {
+		pipeline = append(pipeline, doc("$sort", newestOrder), doc("$limit", limit))
+	}
+	pipeline = append(pipeline, doc("$set", doc(outSize, wholeSize)), doc("$project", tradeProjections(without)))
+	docs, err := s.readAll(ctx, s.trades(), match, func(ctx context.Context) (*mongo.Cursor, error) {
+		return s.trades().Aggregate(ctx, pipeline, options.Aggregate().SetBatchSize(tradesPerBatch))
+	})
 	if err != nil {
 		return nil, 0, unavailableIfPassing(err)
 	}
@@ -127,17 +143,15 @@ func (s *Store) findTrades(
 		if err := checkDocument(s.trades(), tradeLayout, stored); err != nil {
 			return nil, 0, err
 		}
-		charged += memoryOfTrade(stored)
-	}
-	if err := budget.Of(ctx).Take(charged); err != nil {
-		return nil, 0, err
-	}
-	for _, stored := range docs {
+		memory := memoryOfTrade(stored)
+		if err := budget.Of(ctx).Charge(memory, decodedTradeCost+len(stored)/tradeBytesPerCost); err != nil {
+			return nil, 0, err
+		}
 		var trade storedTrade
 		if err := bson.Unmarshal(stored, &trade); err != nil {
 			return nil, 0, fmt.Errorf("the trade %q: %w", keyIn(stored), err)
 		}
-		trades = append(trades, trade.decode())
+		trades, charged = append(trades, trade.decode()), charged+memory
 	}
 	return trades, charged, nil
 }
@@ -159,7 +173,7 @@ func (s *Store) TradesByID(ctx context.Context, ids []string) (map[string]*inven
 
 // TradesByIDWithout is TradesByID for a caller who can do without some parts.
 func (s *Store) TradesByIDWithout(ctx context.Context, ids []string, without Parts) (map[string]*inventory.Trade, error) {
-	found, _, err := s.findTrades(ctx, doc("_id", doc("$in", ids)), without, options.Find())
+	found, _, err := s.findTrades(ctx, doc("_id", doc("$in", ids)), without, 0)
 	trades := make(map[string]*inventory.Trade, len(found))
 	for _, trade := range found {
 		trades[trade.ID] = trade
@@ -193,7 +207,7 @@ func (s *Store) Trades(ctx context.Context, query TradeQuery) ([]*inventory.Trad
 	if query.Outgoing != nil {
 		match = append(match, doc(map[bool]string{true: "players.0", false: "players.1"}[*query.Outgoing], query.Player)...)
 	}
-	trades, _, err := s.findTrades(ctx, match, query.Without, newestFirst(query.Limit))
+	trades, _, err := s.findTrades(ctx, match, query.Without, query.Limit)
 	if err == nil && (query.Status != "" || query.Outgoing != nil) && budget.Of(ctx).IsPlayers() {
 		err = s.payForTradesPassed(ctx, query, trades)
 	}
@@ -219,7 +233,7 @@ func (s *Store) payForTradesPassed(ctx context.Context, query TradeQuery, found 
 		if err != nil {
 			return err
 		}
-		return budget.Of(ctx).Spend(int(passed) * tradeCost)
+		return budget.Of(ctx).ChargeNow(0, int(passed)*tradeCost)
 	})
 }
 
@@ -230,7 +244,7 @@ const tradesPerRead = 16
 func (s *Store) EachTrade(ctx context.Context, player string, visit func(*inventory.Trade) error) error {
 	for after := (Place{}); ; {
 		match := append(doc("players", player), after.following()...)
-		trades, charged, err := s.findTrades(ctx, match, 0, newestFirst(tradesPerRead))
+		trades, charged, err := s.findTrades(ctx, match, 0, tradesPerRead)
 		for i := 0; i < len(trades) && err == nil; i++ {
 			after = Place{ID: trades[i].ID, CreatedAt: trades[i].CreatedAt}
 			err = visit(trades[i])

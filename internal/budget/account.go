@@ -19,6 +19,8 @@ type Account struct {
 	cost, prepaid int
 	closed        bool
 	refusal       atomic.Pointer[error]
+	// refused is closed by the first refusal. It is made only for a request that has to wait.
+	refused chan struct{}
 }
 
 // Open returns an empty account, which must be closed.
@@ -138,10 +140,26 @@ func (a *Account) hold(bytes int) {
 	a.budget.held += bytes
 }
 
-// Charge charges for memory and for work.
+// Charge charges for memory and for work. A player's heavy request may wait here, to leave the processors to others.
 func (a *Account) Charge(bytes, cost int) error {
+	early, err := a.charge(bytes, cost)
+	if early > 0 {
+		return a.wait(early)
+	}
+	return err
+}
+
+// ChargeNow is Charge for a goroutine that must not wait, because it holds something that other callers need.
+// The request's next Charge waits in its place.
+func (a *Account) ChargeNow(bytes, cost int) error {
+	_, err := a.charge(bytes, cost)
+	return err
+}
+
+// charge also returns how long it is until the work is due.
+func (a *Account) charge(bytes, cost int) (time.Duration, error) {
 	if a == nil {
-		return nil
+		return 0, nil
 	}
 	a.budget.mu.Lock()
 	defer a.budget.mu.Unlock()
@@ -150,11 +168,13 @@ func (a *Account) Charge(bytes, cost int) error {
 		err = a.spend(cost)
 	}
 	if err != nil {
-		a.refusal.CompareAndSwap(nil, new(err))
-		return err
+		if a.refusal.CompareAndSwap(nil, new(err)) && a.refused != nil {
+			close(a.refused)
+		}
+		return 0, err
 	}
 	a.hold(bytes)
-	return nil
+	return a.schedule(cost), nil
 }
 
 // Refusal returns the first charge that was refused, after which the request should start nothing more.

@@ -87,7 +87,7 @@ func TestTheRateCountsCost(t *testing.T) {
 					account.Close()
 					return count
 				}
-				expect(t, account.Spend(cost), "")
+				expect(t, account.ChargeNow(0, cost), "")
 				account.Close()
 			}
 		}
@@ -146,6 +146,33 @@ func TestPlayersWaitForRoomForLargeReplies(t *testing.T) {
 		got := [3]bool{runs(player("ann"), mebibyte), runs(player("ann"), 1000), runs(budget.Caller{ID: "game"}, mebibyte)}
 		if got != [3]bool{false, true, true} {
 			t.Errorf("a large read, a small one and one by staff ran: %v", got)
+		}
+	})
+}
+
+func TestOnlyAHeavyRequestIsSpreadOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := budget.New(0, 100)
+		took := func(work func()) time.Duration {
+			started := time.Now()
+			work()
+			return time.Since(started)
+		}
+		heavy := b.Open(player("ann"))
+		spread := took(func() {
+			for range 1000 {
+				expect(t, heavy.Spend(1000), "")
+			}
+		})
+		atOnce := took(func() {
+			expect(t, heavy.ChargeNow(0, 1_000_000), "")
+			expect(t, b.Open(player("ann")).Spend(budget.RequestCost), "")
+			expect(t, b.Open(player("bob")).Spend(1_000_000), "")
+			go func() { _ = heavy.Spend(budget.MaxCost) }()
+			expect(t, heavy.Spend(1000), fault.LimitExceeded)
+		})
+		if spread.Round(10*time.Millisecond) != 180*time.Millisecond || atOnce != 0 {
+			t.Errorf("work of 100 ms took %v, and what should not wait took %v", spread, atOnce)
 		}
 	})
 }

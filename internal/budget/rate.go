@@ -27,6 +27,8 @@ const (
 type rate struct {
 	// paidUntil is when the player's rate will have paid for all that they have spent.
 	paidUntil time.Time
+	// busyUntil is when the work that they have begun will be done, at the pace of pace.go.
+	busyUntil time.Time
 	// debtor is the one heavy request that may go on while the player is in debt.
 	debtor *Account
 }

@@ -3,6 +3,7 @@
 package load_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -42,10 +43,15 @@ func BenchmarkNeighbours(b *testing.B) {
 			s := (&world{b, w.variables, w.authority}).serve()
 			s.measureNeighbours(time.Second)
 			quiet := s.measureNeighbours(measuredFor / 2)
+			// The requests are made ready once, since this process shares the processors with the server.
+			greedy, requests := s.as(auth.Player, playerID(0)), slices.Clone(cases[name])
+			for i := range requests {
+				requests[i].body = bytes.ReplaceAll(requests[i].body, []byte(me), []byte(greedy.id))
+			}
 			ctx, stop := context.WithCancel(b.Context())
 			var greed sync.WaitGroup
 			for connection := range greedyConnections {
-				greed.Go(func() { s.as(auth.Player, playerID(0)).sendUntil(ctx, cases[name], uint64(connection)) })
+				greed.Go(func() { greedy.sendUntil(ctx, requests, uint64(connection)) })
 			}
 			beside := s.measureNeighbours(measuredFor)
 			stop()

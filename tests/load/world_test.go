@@ -123,7 +123,9 @@ func encode(query string, variables any) []byte {
 
 // post returns a response whose body has not been read.
 func (c *client) post(ctx context.Context, body []byte) (*http.Response, error) {
-	body = bytes.ReplaceAll(body, []byte(me), []byte(c.id))
+	if bytes.Contains(body, []byte(me)) {
+		body = bytes.ReplaceAll(body, []byte(me), []byte(c.id))
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.URL+"/graphql", bytes.NewReader(body))
 	if err != nil {
 		return nil, err
