@@ -1,19 +1,15 @@
 # shellcheck shell=bash
 # Installs the tools that .ci/run needs. Source it.
 
-golangci_version=2.12.2
+golangci_version=2.16.0
 golangci_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/satchel-ci/golangci-lint-$golangci_version
 export PATH=$golangci_prefix/bin:$PATH
 # The linter's cache holds absolute paths, so one that is shared reports another checkout's files, unfiltered.
 export GOLANGCI_LINT_CACHE=$PWD/.cache/golangci-lint
 
+# The linter is built here, because it cannot read code for a newer Go than the one that built it.
 install_golangci_lint() {
-  if [[ -x $golangci_prefix/bin/golangci-lint ]]; then
-    return
-  elif command -v micromamba >/dev/null; then
-    # Without dependencies, so that no second Go comes before the machine's own on PATH.
-    micromamba create --yes --quiet --no-deps --prefix "$golangci_prefix" --channel conda-forge "golangci-lint=$golangci_version"
-  else
+  if [[ ! -x $golangci_prefix/bin/golangci-lint ]]; then
     GOBIN=$golangci_prefix/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_version"
   fi
 }

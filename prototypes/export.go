@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -91,10 +92,8 @@ func holdsHugeNumber(value any) bool {
 	case float64:
 		return math.Abs(typed) >= 1<<63
 	case []any:
-		for _, element := range typed {
-			if holdsHugeNumber(element) {
-				return true
-			}
+		if slices.ContainsFunc(typed, holdsHugeNumber) {
+			return true
 		}
 	case attr.Map:
 		for _, member := range typed {

@@ -2,9 +2,8 @@ package resolvers
 
 import (
 	"context"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 
 	"satchel/internal/attr"
 	"satchel/internal/budget"

@@ -175,7 +175,7 @@ func parseKey(text []byte) (*publicKey, error) {
 	// Only the key's own numbers are read. Its certificates and their thumbprints play no part in checking a
 	// signature, and some providers get them wrong.
 	bare := jwkset.JWKMarshal{KTY: listed.KTY, CRV: listed.CRV, X: listed.X, Y: listed.Y, N: listed.N, E: listed.E}
-	parsed, err := jwkset.NewJWKFromMarshal(bare, jwkset.JWKMarshalOptions{}, jwkset.JWKValidateOptions{})
+	parsed, err := jwkset.NewJWKFromMarshal(bare, jwkset.JWKReadOptions{})
 	if err != nil {
 		return nil, err
 	}

@@ -3,9 +3,8 @@ package cli
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json/jsontext"
 	"fmt"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"satchel/internal/playerdata"
 	"satchel/store"

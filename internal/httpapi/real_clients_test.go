@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -47,9 +48,7 @@ func exchange(t *testing.T, server *apitest.Server, header http.Header, paramete
 		t.Context(), method, server.URL+"/graphql?"+parameters, iotest.OneByteReader(strings.NewReader(body))))
 	request.Header = http.Header{"Content-Type": {"application/json"}}
 	request.Header.Set("Authorization", "Bearer "+server.Admin().Token)
-	for name, values := range header {
-		request.Header[name] = values
-	}
+	maps.Copy(request.Header, header)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		t.Fatal(err)

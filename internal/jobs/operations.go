@@ -3,11 +3,10 @@ package jobs
 import (
 	"bytes"
 	stdjson "encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"satchel/internal/attr"
 	"satchel/internal/fault"

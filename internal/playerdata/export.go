@@ -3,13 +3,12 @@ package playerdata
 
 import (
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"io"
 	"iter"
 	"slices"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"satchel/inventory"
 	"satchel/store"

@@ -2,11 +2,10 @@ package table
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"io"
 	"slices"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // ParseJSON reads UTF-8 JSON. Several values in a row become a List, and none a Null.

@@ -31,6 +31,7 @@ func TestDocumentsKeepOrderLinesAndSpelling(t *testing.T) {
 		{ParseJSON, "{\"a\":1}\n{\"a\":2}\n", `@1=(@1=(a@1=1) @2=(a@2=2))`},
 		{ParseYAML, "b: 010\na: no\nc: 2024-01-02\nd: 1.10\n", `@1=(b@1="010" a@2="no" c@3="2024-01-02" d@4=1.10)`},
 		{ParseYAML, "- &base {a: 1, b: 2}\n- {<<: *base, b: 3}\n", `@1=(@1=(a@1=1 b@1=2) @2=(b@2=3 a@1=1))`},
+		{ParseYAML, `{a: -, b: Note:, c: "it\'s"}`, `@1=(a@1="-" b@1="Note:" c@1="it's")`},
 		{ParseYAML, "a: 1\n---\na: 2\n---\n", `@1=(@1=(a@1=1) @3=(a@3=2))`},
 	} {
 		if root, err := c.parse([]byte(c.text)); err != nil {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	// Version 4 refuses text that people type and that catalogs in use may hold, such as {price: -}.
 	"go.yaml.in/yaml/v3"
 )
 

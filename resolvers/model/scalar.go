@@ -1,13 +1,13 @@
 package model
 
 import (
+	"encoding/json/jsontext"
 	"io"
 	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"satchel/internal/attr"
 	"satchel/internal/fault"
