@@ -31,7 +31,9 @@ function windowOf(info) {
   const definition = /** @type {import('graphql').GraphQLObjectType} */ (info.returnType).getFields().items
   const node = info.fieldNodes[0].selectionSet?.selections.find((field) => 'name' in field && field.name.value === 'items')
   if (!node) return 0
-  const { first, last } = getArgumentValues(definition, /** @type {import('graphql').FieldNode} */ (node), info.variableValues)
+  // A compiled query passes the variables as a plain map, but graphql 17 expects them under `coerced`.
+  const variables = info.variableValues.coerced ? info.variableValues : { sources: {}, coerced: { ...info.variableValues } }
+  const { first, last } = getArgumentValues(definition, /** @type {import('graphql').FieldNode} */ (node), variables)
   return last ? -Number(last) : Number(first)
 }
 
