@@ -3,6 +3,8 @@ import type { CodegenConfig } from "@graphql-codegen/cli";
 export default {
   schema: "../../schema.graphqls",
   documents: "src/operations.graphql",
+  // Node.js runs the TypeScript as it is, so an import must name the real file.
+  importExtension: ".ts",
   generates: {
     "src/generated/": {
       preset: "client",

@@ -2,7 +2,6 @@ import { ApolloClient, ApolloLink, HttpLink, InMemoryCache } from "@apollo/clien
 import { GraphQLWsLink } from "@apollo/client/link/subscriptions";
 import { OperationTypeNode } from "graphql";
 import { createClient } from "graphql-ws";
-import WebSocket from "ws";
 
 /** Returns a client that subscribes over a WebSocket, and sends everything else over HTTP. */
 export function connect(url: string, token: string): ApolloClient {
@@ -12,8 +11,6 @@ export function connect(url: string, token: string): ApolloClient {
     url: endpoint.replace(/^http/, "ws"),
     // A browser cannot set a WebSocket's headers, so the token goes in the first message.
     connectionParams: headers,
-    // Node.js 20 has no WebSocket. Leave this out in a browser.
-    webSocketImpl: WebSocket,
   });
   return new ApolloClient({
     cache: new InMemoryCache(),

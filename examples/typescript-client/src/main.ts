@@ -1,7 +1,7 @@
 import { type ApolloClient, CombinedGraphQLErrors } from "@apollo/client";
 import { lastValueFrom, map, takeWhile, tap } from "rxjs";
-import { connect } from "./client";
-import { BagChangedDocument, type BagChangedSubscription, BagDocument, BuyDocument, ViewerDocument } from "./generated/graphql";
+import { connect } from "./client.ts";
+import { BagChangedDocument, type BagChangedSubscription, BagDocument, BuyDocument, ViewerDocument } from "./generated/graphql.ts";
 
 /** Returns a result's data, or throws the reason that it has none. */
 function dataOf<Data>({ data, error }: { data?: Data; error?: Error }): Data {
