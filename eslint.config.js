@@ -4,7 +4,8 @@ import globals from "globals";
 const pages = ["internal/playground/static/**", "admin/**"];
 
 export default [
-  { ignores: ["satchel-data/"] },
+  // The TypeScript client is linted in its own folder, with its own packages.
+  { ignores: ["satchel-data/", "examples/typescript-client/"] },
   js.configs.recommended,
   {
     rules: {

@@ -109,9 +109,8 @@ describe("real clients", { timeout: 600_000 }, () => {
   test("urql subscribes over an event stream", async () => {
     const { client, traffic } = urql({ fetchSubscriptions: true });
     const start = await change();
-    const results = client.subscription(changed, { after: start });
-    let subscription;
-    const first = new Promise((resolve) => (subscription = results.subscribe(resolve)));
+    const { promise: first, resolve } = Promise.withResolvers();
+    const subscription = client.subscription(changed, { after: start }).subscribe(resolve);
     await change();
     const { data } = await first;
     subscription.unsubscribe();

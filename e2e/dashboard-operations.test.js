@@ -78,8 +78,7 @@ test("gives lifetimes in their own unit, and small averages in full", async (t) 
 
 test("a slow answer to an earlier search changes neither the prototypes nor their count", async (t) => {
   const page = await site.open(t, "catalog");
-  let release;
-  const released = new Promise((resolve) => (release = resolve));
+  const { promise: released, resolve: release } = Promise.withResolvers();
   const isSlow = (request) => request.postData()?.includes('"search":"sword"');
   await page.route("**/graphql", async (route) => {
     if (isSlow(route.request())) await released;

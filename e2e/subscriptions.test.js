@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createClient } from "graphql-ws";
-import WebSocket from "ws";
 import { startDemo } from "./support/satchel.js";
 
 const changed = `subscription ($after: SafeInt) {
@@ -18,7 +17,6 @@ test("the graphql-ws client follows an inventory, resumes, and is let go when th
   function connect(token) {
     const client = createClient({
       url: `${demo.url.replace("http", "ws")}/graphql`,
-      webSocketImpl: WebSocket,
       connectionParams: { Authorization: `Bearer ${token}` },
       retryAttempts: 0,
     });

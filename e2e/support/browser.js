@@ -46,7 +46,7 @@ export async function openPage(t, browser) {
 }
 
 /**
- * Finds the file for an address such as /npm/react@18.2.0/umd/react.production.min.js.
+ * Finds the file for an address such as /npm/react@18.3.1/umd/react.production.min.js.
  * @param {URL} url
  */
 async function installedFile(url) {

@@ -4,13 +4,12 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
 const run = promisify(execFile);
 
 /** The repository's top folder. */
-export const root = fileURLToPath(new URL("../..", import.meta.url));
+export const root = join(import.meta.dirname, "..", "..");
 
 /** The path stays the same, so that Go links again only after a change. */
 const binary = join(root, ".cache", process.platform === "win32" ? "satchel.exe" : "satchel");

@@ -1,6 +1,5 @@
-/** TypeScript does not describe `rawJSON` yet. `parse` is copied now, since the playground replaces it. */
-const { parse, rawJSON, isRawJSON } =
-  /** @type {JSON & {rawJSON: (text: string) => object, isRawJSON: (value: unknown) => boolean}} */ (JSON);
+/** `parse` is copied now, since the playground replaces it. */
+const { parse, rawJSON, isRawJSON } = JSON;
 
 /** Only a number with 16 digits or an exponent of three can lose its value. Other text takes the faster way. */
 const mayLoseDigits = /\d{16}|\de\+?\d{3}/i;
