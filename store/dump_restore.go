@@ -159,7 +159,8 @@ func (s *Store) insertDumped(ctx context.Context, name string, documents []bson.
 	if err != nil {
 		return err
 	}
-	held, err := drain(ctx, cursor)
+	var held []bson.Raw
+	err = cursor.All(ctx, &held)
 	for _, stored := range held {
 		if !bytes.Equal(stored, dumped[string(field(stored, "_id").Data)]) {
 			return s.errOtherData(fmt.Sprintf("a different %s in %s", stored.Lookup("_id"), name))

@@ -61,8 +61,8 @@ func (s *Store) tryAddRevocations(ctx context.Context, revocations []Revocation)
 	if err != nil {
 		return err
 	}
-	newest, err := drain(ctx, cursor)
-	if err != nil {
+	var newest []bson.Raw
+	if err := cursor.All(ctx, &newest); err != nil {
 		return err
 	}
 	var number int64

@@ -12,12 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/event"
 	"go.mongodb.org/mongo-driver/v2/mongo"
-	"go.mongodb.org/mongo-driver/v2/mongo/options"
-
-	"satchel/internal/budget"
 )
 
 // DefaultTimeout is how long a request waits for MongoDB before it is UNAVAILABLE.
@@ -148,65 +144,4 @@ func (s *Store) run(ctx context.Context, commands func(context.Context) error) e
 // runOn is run on the deployment that holds a collection.
 func (s *Store) runOn(ctx context.Context, on *mongo.Collection, commands func(context.Context) error) error {
 	return unavailableIfPassing(s.causallyOn(ctx, on, s.timeout, commands))
-}
-
-// findAll returns the documents that match, and charges the request for them.
-func (s *Store) findAll(ctx context.Context, from *mongo.Collection, filter any, find *options.FindOptionsBuilder) ([]bson.Raw, error) {
-	return s.readAll(ctx, from, filter, func(ctx context.Context) (*mongo.Cursor, error) { return from.Find(ctx, filter, find) })
-}
-
-// readAll is findAll for any command that opens a cursor. The filter is for the request's trace.
-func (s *Store) readAll(
-	ctx context.Context, from *mongo.Collection, filter any, open func(context.Context) (*mongo.Cursor, error),
-) (docs []bson.Raw, err error) {
-	defer startSpan(ctx, "find", from.Name())()
-	account := budget.Of(ctx)
-	err = s.causallyOn(ctx, from, s.timeout, func(ctx context.Context) error {
-		if err := account.BeginRead(ctx); err != nil {
-			return err
-		}
-		defer account.EndRead()
-		return account.WithRoomForReply(ctx, maxReplyBytes, func() error {
-			cursor, err := open(ctx)
-			if err == nil {
-				docs, err = drain(ctx, cursor)
-			}
-			return err
-		})
-	})
-	traceOf(ctx).scan(from, filter, docs)
-	return docs, err
-}
-
-// findDecoded is findAll for documents that have a struct, and a caller who wants a client's error.
-func findDecoded[T any](ctx context.Context, s *Store, from *mongo.Collection, match bson.D, find *options.FindOptionsBuilder) ([]T, error) {
-	docs, err := s.findAll(ctx, from, match, find)
-	if err != nil {
-		return nil, unavailableIfPassing(err)
-	}
-	decoded := make([]T, len(docs))
-	for i, stored := range docs {
-		if err := budget.Of(ctx).Take(memoryPerByte * len(stored)); err != nil {
-			return nil, err
-		}
-		if err := unmarshal(from, stored, &decoded[i]); err != nil {
-			return nil, err
-		}
-	}
-	return decoded, nil
-}
-
-func drain(ctx context.Context, cursor *mongo.Cursor) ([]bson.Raw, error) {
-	defer cursor.Close(ctx) //nolint:errcheck // the server times out a cursor that is left open
-	docs := make([]bson.Raw, 0, cursor.RemainingBatchLength())
-	account := budget.Of(ctx)
-	for cursor.Next(ctx) {
-		// A document that has been trimmed says how much of it MongoDB had to load.
-		loaded := int(integer(field(cursor.Current, outSize)))
-		if err := account.ChargeNow(len(cursor.Current), max(loaded, len(cursor.Current))/storedBytesPerCost); err != nil {
-			return nil, err
-		}
-		docs = append(docs, append(bson.Raw(nil), cursor.Current...))
-	}
-	return docs, cursor.Err()
 }

@@ -117,9 +117,9 @@ var tradeProjections = perParts(func(without Parts) bson.Raw {
 // What decoding a trade costs: some for each, and more by what was fetched of it.
 const (
 	decodedTradeCost  = 100
-	tradeBytesPerCost = 4
+	tradeBytesPerCost = 8
 	// tradesPerBatch bounds what MongoDB loads before any of it is charged for.
-	tradesPerBatch = 128
+	tradesPerBatch = 64
 )
 
 // findTrades returns the newest trades that match, or for a limit of 0 all of them in any order.
