@@ -21,7 +21,9 @@ const (
 	// fieldBytes includes a short name and value in the response.
 	fieldBytes, fieldCost = 128, 10
 	// goroutineBytes is for an alias or a list's element, each of which gqlgen may give a goroutine.
-	goroutineBytes = 2 << 10
+	goroutineBytes, goroutineCost = 2 << 10, 100
+	// aliasCost is for growing that goroutine's stack, when the alias has a resolver to run.
+	aliasCost = 300
 	// listWorkers is the worker_limit of gqlgen.yml.
 	listWorkers = 16
 	// compileBytes and compileCost are for one field of a selection that has not been compiled before.
@@ -29,6 +31,27 @@ const (
 	// outputBytesPerCost is how much JSON is written, compressed and sent for one unit.
 	outputBytesPerCost = 16
 )
+
+// chargeRoot charges a player for an operation's own fields, before any of them starts.
+func chargeRoot(account *budget.Account, operation *graphql.OperationContext) error {
+	root := operation.Operation.SelectionSet
+	switch {
+	case !account.IsPlayers():
+		return nil
+	case operation.Operation.Operation == ast.Mutation:
+		// Each mutation counts as a request. Paying now keeps the rate from stopping them half way through.
+		return account.Admit(len(graphql.CollectFields(operation, root, nil)))
+	}
+	return chargeObjects(account, root, 1, 0)
+}
+
+// chargeField stops a request that has been refused. Otherwise it spaces out a player's aliases, which all start at once.
+func chargeField(account *budget.Account, field *graphql.FieldContext) error {
+	if err := account.Refusal(); err != nil || !field.IsResolver || field.Field.Alias == field.Field.Name || !account.IsPlayers() {
+		return err
+	}
+	return account.Spend(aliasCost)
+}
 
 // chargeResult charges for a field's value before gqlgen goes into it.
 func chargeResult(ctx context.Context, account *budget.Account, field *graphql.FieldContext, result any) error {
@@ -64,13 +87,20 @@ func chargeResult(ctx context.Context, account *budget.Account, field *graphql.F
 		objects = value.Len()
 		goroutines = max(min(objects, listWorkers)-1, 0)
 	}
-	fields, aliases := countFields(field.Field.Selections)
+	return chargeObjects(account, field.Field.Selections, objects, goroutines)
+}
+
+// chargeObjects charges for some objects with the same selection, and for the goroutines that go through them.
+func chargeObjects(account *budget.Account, selections ast.SelectionSet, objects, goroutines int) error {
+	fields, aliases := countFields(selections)
+	cost := objects * (objectCost + fields*fieldCost)
 	bytes := objects * (objectBytes + fields*fieldBytes + aliases*MaxNameBytes)
 	// Most goroutines have ended long before the response does. Staff's large responses would pay dearly for them.
 	if account.IsPlayers() {
-		bytes += (goroutines + objects*aliases) * goroutineBytes
+		goroutines += objects * aliases
+		bytes, cost = bytes+goroutines*goroutineBytes, cost+goroutines*goroutineCost
 	}
-	return account.Charge(bytes, objects*(objectCost+fields*fieldCost))
+	return account.Charge(bytes, cost)
 }
 
 // chargeValue charges for a scalar that is longer than its field was charged for.

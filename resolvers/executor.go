@@ -151,11 +151,8 @@ func (e *Executor) check(ctx context.Context, operation *graphql.OperationContex
 	if err := checkRepeats(account, known.repeated, operation.Variables); err != nil {
 		return err
 	}
-	if operation.Operation.Operation == ast.Mutation && account.IsPlayers() {
-		// Each mutation counts as a request. Paying now keeps the rate from stopping them half way through.
-		if err := account.Admit(len(graphql.CollectFields(operation, operation.Operation.SelectionSet, nil))); err != nil {
-			return err
-		}
+	if err := chargeRoot(account, operation); err != nil {
+		return err
 	}
 	return checkNulls(known.required, operation.Variables)
 }
@@ -163,9 +160,12 @@ func (e *Executor) check(ctx context.Context, operation *graphql.OperationContex
 // resolveField runs around every field that gqlgen resolves.
 func resolveField(ctx context.Context, next graphql.Resolver) (any, error) {
 	field, account := graphql.GetFieldContext(ctx), budget.Of(ctx)
-	err := account.Refusal()
+	err := chargeField(account, field)
 	if err == nil && isRoot(field.Object) {
 		err = admit(ctx, field)
+	}
+	if err != nil && account.Refusal() != nil && hasKey(field) {
+		err = fault.NotTried(err)
 	}
 	if err != nil {
 		return nil, fromResolver(err)
@@ -196,4 +196,9 @@ func admit(ctx context.Context, field *graphql.FieldContext) error {
 
 func isRoot(typeName string) bool {
 	return typeName == "Query" || typeName == "Mutation" || typeName == "Subscription"
+}
+
+func hasKey(field *graphql.FieldContext) bool {
+	options, _ := field.Args["options"].(*graph.WriteOptions)
+	return options != nil && options.IdempotencyKey != nil
 }

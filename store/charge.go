@@ -37,8 +37,7 @@ func (j *job) admit() error {
 		err = j.account.Reserve(receiptMemory)
 	}
 	if _, keyed := refusalOf(j); keyed && err != nil {
-		// The key has not been looked up, so a refusal could deny a change that an earlier attempt made.
-		return fault.New(fault.Unavailable, "the change was not tried: %v; retry, with the same idempotencyKey", err)
+		return fault.NotTried(err)
 	}
 	return err
 }

@@ -11,29 +11,38 @@ import (
 	"satchel/internal/budget"
 )
 
-// trimmedBytesPerCost is for what a list fetches. MongoDB has built each document anew, to leave parts out.
-const trimmedBytesPerCost = 4
+// listCommand is a command that opens a cursor.
+type listCommand struct {
+	from *mongo.Collection
+	// filter is for the request's trace.
+	filter any
+	open   func(context.Context) (*mongo.Cursor, error)
+	// costOf is MongoDB's work for one document of the reply.
+	costOf func(bson.Raw) int
+}
 
 // findAll returns the documents that match, and charges the request for them.
 func (s *Store) findAll(ctx context.Context, from *mongo.Collection, filter any, find *options.FindOptionsBuilder) ([]bson.Raw, error) {
-	return s.readAll(ctx, from, filter, func(ctx context.Context) (*mongo.Cursor, error) { return from.Find(ctx, filter, find) })
+	return s.readAll(ctx, listCommand{
+		from: from, filter: filter,
+		open:   func(ctx context.Context) (*mongo.Cursor, error) { return from.Find(ctx, filter, find) },
+		costOf: func(stored bson.Raw) int { return len(stored) / storedBytesPerCost },
+	})
 }
 
-// readAll is findAll for any command that opens a cursor. The filter is for the request's trace.
-func (s *Store) readAll(
-	ctx context.Context, from *mongo.Collection, filter any, open func(context.Context) (*mongo.Cursor, error),
-) (docs []bson.Raw, err error) {
-	defer startSpan(ctx, "find", from.Name())()
-	err = s.causallyOn(ctx, from, s.timeout, func(ctx context.Context) error {
-		docs, err = readBatches(ctx, open)
+// readAll is findAll for any such command.
+func (s *Store) readAll(ctx context.Context, command listCommand) (docs []bson.Raw, err error) {
+	defer startSpan(ctx, "find", command.from.Name())()
+	err = s.causallyOn(ctx, command.from, s.timeout, func(ctx context.Context) error {
+		docs, err = command.readBatches(ctx)
 		return err
 	})
-	traceOf(ctx).scan(from, filter, docs)
+	traceOf(ctx).scan(command.from, command.filter, docs)
 	return docs, err
 }
 
 // readBatches pays for each batch before it asks for the next. That may wait, so it holds no room for a reply meanwhile.
-func readBatches(ctx context.Context, open func(context.Context) (*mongo.Cursor, error)) (docs []bson.Raw, err error) {
+func (c listCommand) readBatches(ctx context.Context) (docs []bson.Raw, err error) {
 	account := budget.Of(ctx)
 	if err := account.BeginRead(ctx); err != nil {
 		return nil, err
@@ -49,7 +58,7 @@ func readBatches(ctx context.Context, open func(context.Context) (*mongo.Cursor,
 		var batch []bson.Raw
 		err := account.WithRoomForReply(ctx, maxReplyBytes, func() (err error) {
 			if cursor == nil {
-				cursor, err = open(ctx)
+				cursor, err = c.open(ctx)
 			}
 			if err == nil {
 				batch, err = nextBatch(ctx, cursor)
@@ -59,7 +68,11 @@ func readBatches(ctx context.Context, open func(context.Context) (*mongo.Cursor,
 		if err != nil {
 			return nil, err
 		}
-		if err := account.Spend(costOfBatch(batch)); err != nil {
+		cost := 0
+		for _, stored := range batch {
+			cost += c.costOf(stored)
+		}
+		if err := account.Spend(cost); err != nil {
 			return nil, err
 		}
 		docs = append(docs, batch...)
@@ -79,14 +92,6 @@ func nextBatch(ctx context.Context, cursor *mongo.Cursor) (batch []bson.Raw, err
 		}
 	}
 	return batch, cursor.Err()
-}
-
-// costOfBatch includes loading the whole of any document whose projection gives its size.
-func costOfBatch(batch []bson.Raw) (cost int) {
-	for _, stored := range batch {
-		cost += len(stored)/trimmedBytesPerCost + int(integer(field(stored, outSize)))/storedBytesPerCost
-	}
-	return cost
 }
 
 // findDecoded is findAll for documents that have a struct, and a caller who wants a client's error.

@@ -114,10 +114,11 @@ var tradeProjections = perParts(func(without Parts) bson.Raw {
 	return mustMarshal(omitted)
 })
 
-// What decoding a trade costs: some for each, and more by what was fetched of it.
+// What a listed trade costs, in the unit of package budget.
 const (
-	decodedTradeCost  = 100
-	tradeBytesPerCost = 8
+	// MongoDB builds each of its items anew, to leave parts out.
+	trimmedBytesPerCost = 3
+	decodedTradeCost    = 100
 	// tradesPerBatch bounds what MongoDB loads before any of it is charged for.
 	tradesPerBatch = 64
 )
@@ -132,8 +133,14 @@ func (s *Store) findTrades(
 		pipeline = append(pipeline, doc("$sort", newestOrder), doc("$limit", limit))
 	}
 	pipeline = append(pipeline, doc("$set", doc(outSize, wholeSize)), doc("$project", tradeProjections(without)))
-	docs, err := s.readAll(ctx, s.trades(), match, func(ctx context.Context) (*mongo.Cursor, error) {
-		return s.trades().Aggregate(ctx, pipeline, options.Aggregate().SetBatchSize(tradesPerBatch))
+	docs, err := s.readAll(ctx, listCommand{
+		from: s.trades(), filter: match,
+		open: func(ctx context.Context) (*mongo.Cursor, error) {
+			return s.trades().Aggregate(ctx, pipeline, options.Aggregate().SetBatchSize(tradesPerBatch))
+		},
+		costOf: func(stored bson.Raw) int {
+			return int(integer(field(stored, outSize)))/storedBytesPerCost + len(stored)/trimmedBytesPerCost
+		},
 	})
 	if err != nil {
 		return nil, 0, unavailableIfPassing(err)
@@ -144,7 +151,7 @@ func (s *Store) findTrades(
 			return nil, 0, err
 		}
 		memory := memoryOfTrade(stored)
-		if err := budget.Of(ctx).Charge(memory, decodedTradeCost+len(stored)/tradeBytesPerCost); err != nil {
+		if err := budget.Of(ctx).Charge(memory, decodedTradeCost+len(stored)/fetchedBytesPerCost); err != nil {
 			return nil, 0, err
 		}
 		var trade storedTrade

@@ -103,3 +103,9 @@ func CodeOf(err error) Code {
 	}
 	return Internal
 }
+
+// NotTried is for a change with a key that is stopped before its key has been looked up.
+// A refusal could deny a change that an earlier attempt made.
+func NotTried(cause error) error {
+	return New(Unavailable, "the change was not tried: %v; retry, with the same idempotencyKey", cause)
+}

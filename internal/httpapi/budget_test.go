@@ -106,6 +106,19 @@ func TestAReceiptPastTheShareSaysThatTheChangeWasMade(t *testing.T) {
 	remove("replayed inventory { itemCount }").Is(`{"removeItem": {"replayed": true, "inventory": {"itemCount": 10}}}`)
 }
 
+func TestAChangeThatTheBudgetStopsDoesNotDenyAnEarlierAttempt(t *testing.T) {
+	t.Parallel()
+	_, ann := withEngravings(t, 0)
+	const removal = `removeItem(playerId: "ann", input: {prototypeId: "sword", quantity: 1}, options: {idempotencyKey: "k"}) { replayed }`
+	ann.Do("mutation {"+removal+"}", nil).OK()
+	// The dry runs use up the request's share before the repeat is reached.
+	const costly = `a%[1]d: removeItems(playerId: "ann", input: {where: {}, all: true}, options: {dryRun: true}) { version }`
+	response := ann.Do("mutation {"+numbered(200, costly)+removal+"}", nil)
+	last := response.Errors[len(response.Errors)-1]
+	same(t, fmt.Sprint(last.Path, last.Extensions.Code), "[removeItem]UNAVAILABLE")
+	same(t, response.Code(), fault.LimitExceeded)
+}
+
 func TestTheRateCountsCost(t *testing.T) {
 	const emptyChange = `a%[1]d: removeItems(playerId: "ann", input: {where: {prototype: {ids: ["none"]}}}) { version }`
 	for name, costly := range map[string]string{
