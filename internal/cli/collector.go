@@ -13,7 +13,7 @@ import (
 const (
 	headroomBytes = 48 << 20
 	// besideBudgetBytes is for the caches, idle connections and garbage.
-	besideBudgetBytes = 160 << 20
+	besideBudgetBytes = 128 << 20
 	paceInterval      = 250 * time.Millisecond
 )
 
