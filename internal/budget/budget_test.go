@@ -38,15 +38,18 @@ func TestARefusalSaysWhoseFaultItIs(t *testing.T) {
 
 func TestGreedyPlayersLeaveRoomForModestOnesAndForStaff(t *testing.T) {
 	b := budget.New(0, 0)
-	for id := range 100 {
-		for account := b.Open(player(id)); account.Reserve(16<<10) == nil; {
+	takeAll := func(account *budget.Account) {
+		for account.Refusal() == nil {
+			_ = account.Reserve(16 << 10)
 		}
+	}
+	for id := range 100 {
+		takeAll(b.Open(player(id)))
 	}
 	expect(t, b.Open(player("modest")).Reserve(200<<10), "")
 	staff := b.Open(budget.Caller{ID: "game"})
 	expect(t, staff.Reserve(64*mebibyte), "")
-	for staff.Reserve(16<<10) == nil {
-	}
+	takeAll(staff)
 	expect(t, b.Open(player("later")).Reserve(200<<10), "")
 }
 

@@ -43,7 +43,7 @@ func awaitHeld(t *testing.T, server *apitest.Server, wanted func(bytes float64) 
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL+"/metrics", nil))
 		request.Header.Set("Authorization", "Bearer "+server.Admin().Token)
-		answer := must(http.DefaultClient.Do(request))
+		answer := must(http.DefaultClient.Do(request)) //nolint:bodyclose // it is closed below
 		_, value, _ := strings.Cut(string(must(io.ReadAll(answer.Body))), "\nsatchel_budget_held_bytes ")
 		_ = answer.Body.Close()
 		if must(fmt.Sscan(value, &held)); wanted(held) {
@@ -87,7 +87,7 @@ func TestAResponseIsHeldUntilItIsRead(t *testing.T) {
 	ann, large := server.As(auth.Player, "ann"), ownInventory(copies(80))
 	request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL+"/graphql", strings.NewReader(fmt.Sprintf(`{"query": %q}`, large))))
 	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept-Encoding": {"identity"}, "Authorization": {"Bearer " + ann.Token}}
-	unread := must(http.DefaultClient.Do(request))
+	unread := must(http.DefaultClient.Do(request)) //nolint:bodyclose // it is closed below
 	awaitHeld(t, server, func(bytes float64) bool { return bytes > 24e6 })
 	ann.Do(large, nil).Refused(fault.RateLimited, "the player's other requests")
 	ann.Do(ownInventory("itemCount"), nil).OK()

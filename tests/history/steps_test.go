@@ -22,7 +22,9 @@ func (w *world) step(inventory, target, options string) (unfinished bool) {
 
 func (w *world) restoreInSteps(inventory, target string) (steps int) {
 	w.t.Helper()
-	for steps = 1; w.step(inventory, target, ""); steps++ {
+	steps = 1
+	for w.step(inventory, target, "") {
+		steps++
 	}
 	return steps
 }
