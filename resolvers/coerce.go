@@ -154,7 +154,7 @@ func coerceObject(value any, definition *ast.Definition) (any, *badValue) {
 func literalsInRange(observers *core.Events, addError core.AddErrFunc) {
 	observers.OnValue(func(_ *core.Walker, value *ast.Value) {
 		if value.Kind == ast.IntValue || value.Kind == ast.FloatValue {
-			// gqlparser would panic on such a number, even deep inside JSON.
+			// gqlparser refuses such a number too, but does not say why.
 			if _, err := value.Value(nil); err != nil {
 				addError(core.Message("The number %.40s does not fit in 64 bits.", value.Raw), core.At(value.Position))
 				return
@@ -185,8 +185,7 @@ func isUncheckedLeaf(value *ast.Value) bool {
 	case value.Definition.Kind == ast.Scalar && !value.Definition.BuiltIn:
 		return true
 	}
-	isEmptyObject := value.Kind == ast.ObjectValue && len(value.Children) == 0
-	return isEmptyObject || value.Kind == ast.IntValue && value.Definition.Name == "Int"
+	return value.Kind == ast.IntValue && value.Definition.Name == "Int"
 }
 
 // unlinkVariables leaves defaults to [coerceVariables] alone. Validation links each variable in a fragment to the last
