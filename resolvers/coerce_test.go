@@ -97,7 +97,7 @@ func TestLiteralsAndDefaultsGetTheChecksOfVariables(t *testing.T) {
 		`craft(playerId: "ann", input: {recipeId: "a", times: 3000000000})`: "3000000000 is not a whole number",
 		`restore(playerId: "ann", version: 1.5)`:                            "1.5 is not a whole number",
 		`restore(playerId: "ann", time: "")`:                                `"" is not a time`,
-		`startHoldersJob(input: {prototypeId: "coin", playerIds: {}})`:      "{} is not an ID",
+		`startHoldersJob(input: {prototypeId: "coin", playerIds: {}})`:      "ID cannot represent",
 	} {
 		g.Do(`mutation { createPlayer(id: "bob") { id } `+field+` { __typename } }`, nil).Refused(fault.InvalidInput, want)
 	}

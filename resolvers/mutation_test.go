@@ -136,7 +136,10 @@ func TestBadChangesAreRefusedAndChangeNothing(t *testing.T) {
 	} {
 		g.change("grantItem", row.arguments, row.selection).Refused(row.code, row.cause)
 	}
-	g.Do(`mutation { createPlayer(id: "zed", attributes: {a: 99999999999999999999}) { id } }`, nil).Refused(fault.InvalidInput, "64 bits")
+	huge := g.Do(`mutation { createPlayer(id: "zed", attributes: {a: 99999999999999999999}) { id } }`, nil)
+	if huge.Code() != fault.InvalidInput || !strings.Contains(huge.Errors[0].Message, "64 bits") {
+		t.Errorf("a number past 64 bits gives %+v", huge.Errors)
+	}
 	g.Do(`mutation($a: JSON) { createPlayer(id: "zed", attributes: $a) { id } }`, vars{"a": json.RawMessage(`{"a": 99999999999999999999}`)}).
 		Refused(fault.InvalidInput, "64 bits")
 	g.Do(`mutation($low: Float) { apply(playerId: "ann", operations: [{require: {`+firstItem+`, attributes: [{key: "a", gte: $low}]}}]) { version } }`,
