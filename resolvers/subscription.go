@@ -20,6 +20,8 @@ import (
 const (
 	changesPerRead = 100
 	rereadPause    = time.Second
+	// longestYield is how long a feed leaves a player's rate to their requests, so that those cannot starve it.
+	longestYield = 2 * time.Second
 )
 
 var versionPlan = store.Compile(store.Selection{Version: true, Sized: true})
@@ -39,7 +41,7 @@ func Only(response *graphql.Response) Delivery {
 // Subscribe sets up a subscription, which lasts until ctx ends or a response says why it cannot go on.
 // The caller must end ctx once the delivery is done.
 func (e *Executor) Subscribe(ctx context.Context, operation *graphql.OperationContext) Delivery {
-	f := &feed{resolver: e.resolver}
+	f := &feed{resolver: e.resolver, limit: changesPerRead}
 	f.wakes.Store(1) // Nothing runs before the delivery does.
 	respond, ctx := e.DispatchOperation(context.WithValue(ctx, feedKey{}, f), operation)
 	if f.changes == nil {
@@ -112,6 +114,9 @@ type feed struct {
 	ref     inventory.Ref
 	version int64
 	without store.Parts
+	// limit is the most changes that the next read asks for. It outlasts a wait, since a refused read can cause one.
+	limit    int
+	lastRead time.Time
 	// changes carries one change at a time to gqlgen.
 	changes chan *model.Change
 
@@ -151,19 +156,18 @@ type sender func(*budget.Account, *model.Change) (more bool)
 // catchUp sends each new change. It reports whether the subscription goes on, and if not, any cause that is yet to be sent.
 func (f *feed) catchUp(ctx context.Context, send sender) (more bool, err error) {
 	defer fault.Catch(&err)
-	for limit := changesPerRead; ctx.Err() == nil; {
-		// The events of a player who is in debt come late, and none is lost.
-		if debt := budget.Of(ctx).Debt(); debt > 0 {
-			f.wakeAfter(debt)
+	for ctx.Err() == nil {
+		if pause := f.pauseFor(budget.Of(ctx)); pause > 0 {
+			f.wakeAfter(pause)
 			return true, nil
 		}
-		more, behind, err := f.sendNext(ctx, limit, send)
+		more, behind, err := f.sendNext(ctx, send)
 		switch code := fault.CodeOf(err); {
 		case !more && err == nil:
 			return false, nil
 		case ctx.Err() != nil:
-		case limit > 1 && (code == fault.LimitExceeded || code == fault.RateLimited):
-			limit = 1 // What is too much together may fit one at a time.
+		case f.limit > 1 && (code == fault.LimitExceeded || code == fault.RateLimited):
+			f.limit = 1 // What is too much together may fit one at a time.
 		case code == fault.Unavailable || code == fault.RateLimited:
 			f.wakeAfter(rereadPause)
 			return true, nil
@@ -174,15 +178,23 @@ func (f *feed) catchUp(ctx context.Context, send sender) (more bool, err error) 
 	return false, context.Cause(ctx)
 }
 
+// pauseFor returns how long the feed must wait for its player's rate. Their events then come late, and none is lost.
+func (f *feed) pauseFor(account *budget.Account) time.Duration {
+	return max(account.Debt(), min(account.UntilSpare(), longestYield-time.Since(f.lastRead)))
+}
+
 // sendNext sends the changes that one read finds, and reports whether there are others behind them.
-func (f *feed) sendNext(ctx context.Context, limit int, send sender) (more, behind bool, err error) {
+func (f *feed) sendNext(ctx context.Context, send sender) (more, behind bool, err error) {
 	account := budget.Of(ctx).Another()
 	defer account.Close()
+	f.lastRead = time.Now()
 	query := store.HistoryQuery{After: f.version, Through: store.Newest, Without: f.without}
-	changes, newest, err := f.store.CatchUp(budget.With(ctx, account), f.ref, query, limit)
+	changes, newest, err := f.store.CatchUp(budget.With(ctx, account), f.ref, query, f.limit)
 	if err != nil {
 		return false, false, err
 	}
+	// Events may add as much debt as their read has left. Stopping sooner would pay for a whole read for each event.
+	mostDebt := 2 * account.Debt()
 	for _, change := range showChanges(ctx, changes) {
 		if ctx.Err() != nil {
 			break
@@ -191,10 +203,11 @@ func (f *feed) sendNext(ctx context.Context, limit int, send sender) (more, behi
 			return false, false, account.Refusal()
 		}
 		f.version = change.Version()
-		if account.Debt() > 0 {
+		if account.Debt() > mostDebt {
 			break
 		}
 	}
+	f.limit = min(2*f.limit, changesPerRead)
 	return true, f.version < newest, nil
 }
 

@@ -79,11 +79,18 @@ func (a *Account) Admit(requests int) error {
 }
 
 // Debt returns how long the player must wait before their next request is admitted.
-func (a *Account) Debt() time.Duration {
+func (a *Account) Debt() time.Duration { return a.untilLeft(0) }
+
+// UntilSpare returns how long it is until the player has half of their burst again. Work that nobody has just asked
+// for waits so long, or it would take each part of the rate as that came free and leave none for requests.
+func (a *Account) UntilSpare() time.Duration { return a.untilLeft(burst / 2) }
+
+// untilLeft returns how long it is until the player has some of their burst to spend.
+func (a *Account) untilLeft(part time.Duration) time.Duration {
 	if a == nil || a.holder.rate == nil {
 		return 0
 	}
 	a.budget.mu.Lock()
 	defer a.budget.mu.Unlock()
-	return max(a.holder.rate.debt(time.Now()), 0)
+	return max(a.holder.rate.debt(time.Now())+part, 0)
 }

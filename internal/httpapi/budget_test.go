@@ -55,6 +55,16 @@ func awaitHeld(t *testing.T, server *apitest.Server, wanted func(bytes float64) 
 
 func isZero(bytes float64) bool { return bytes == 0 }
 
+// leaveUnread sends a query, and returns the body of its response.
+func leaveUnread(t *testing.T, server *apitest.Server, client *apitest.Client, query string) io.Closer {
+	body := strings.NewReader(fmt.Sprintf(`{"query": %q}`, query))
+	request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL+"/graphql", body))
+	request.Header = http.Header{
+		"Content-Type": {"application/json"}, "Accept-Encoding": {"identity"}, "Authorization": {"Bearer " + client.Token},
+	}
+	return must(http.DefaultClient.Do(request)).Body //nolint:bodyclose // the caller does
+}
+
 func TestAPlayersShareIsTheSameOnEveryTransportAndComesBack(t *testing.T) {
 	t.Parallel()
 	server, ann := withEngravings(t, 0)
@@ -85,13 +95,11 @@ func TestAResponseIsHeldUntilItIsRead(t *testing.T) {
 	}
 	// 24 MB is more than the system's buffers take, and two of them are more than a share.
 	ann, large := server.As(auth.Player, "ann"), ownInventory(copies(80))
-	request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL+"/graphql", strings.NewReader(fmt.Sprintf(`{"query": %q}`, large))))
-	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept-Encoding": {"identity"}, "Authorization": {"Bearer " + ann.Token}}
-	unread := must(http.DefaultClient.Do(request))
+	unread := leaveUnread(t, server, ann, large)
 	awaitHeld(t, server, func(bytes float64) bool { return bytes > 24e6 })
 	ann.Do(large, nil).Refused(fault.RateLimited, "the player's other requests")
 	ann.Do(ownInventory("itemCount"), nil).OK()
-	_ = unread.Body.Close()
+	_ = unread.Close()
 	awaitHeld(t, server, isZero)
 	ann.Do(large, nil).OK()
 }
@@ -172,4 +180,62 @@ func TestAPlayerInDebtMissesNoEvent(t *testing.T) {
 			same(t, must(changes()).At("inventoryChanged.version"), any(float64(version+1)))
 		}
 	})
+}
+
+func TestAnEventThatRunsItsPlayerIntoDebtIsNotTriedForEver(t *testing.T) {
+	t.Parallel()
+	// Each attempt at the event costs a little more than the burst.
+	server, ann := withEngravings(t, 40)
+	changes := overSocket(t, server, ann.Token, `subscription { inventoryChanged(playerId: "ann", afterVersion: 11) {
+		items { before {`+numbered(32, "a%[1]d: ownAttributes")+"} } } }")
+	server.Admin().Do(`mutation { removeItems(playerId: "ann", input: {where: {}, all: true}) { version } }`, nil).OK()
+	changes.endsWith(t, fault.LimitExceeded, "at most 16 MiB")
+}
+
+func TestABusySubscriptionKeepsUpAndLeavesItsPlayerRoom(t *testing.T) {
+	t.Parallel()
+	// The rate pays for about five reads of this inventory a second, and it changes far more often.
+	server, ann := withEngravings(t, 10)
+	changes := overSocket(t, server, ann.Token, versionsAfter(11))
+	const count = 150
+	for made := range count {
+		grant(server, "")
+		time.Sleep(10 * time.Millisecond)
+		if made%50 == 49 {
+			ann.Do("{ __typename }", nil).OK()
+		}
+	}
+	began := time.Now()
+	for version := 12; version < 12+count; version++ {
+		same(t, changes.data(t), atVersion(version))
+	}
+	if late := time.Since(began); late > 10*time.Second {
+		t.Errorf("the last event came %s late", late)
+	}
+}
+
+func TestAWebSocketOutlastsAFullShare(t *testing.T) {
+	t.Parallel()
+	server := withAnn(t, apitest.Config{})
+	for range 10 {
+		grant(server, strings.Repeat("x", 30_000))
+	}
+	ann := server.As(auth.Player, "ann")
+	s := dial(t, server, ann.Token)
+	s.send("subscribe", "changes", object{"query": versionsAfter(10)})
+	same(t, stream(s.next).data(t), atVersion(11))
+
+	// Ann's response fits at first, and the staff's then shrink her share to less than that.
+	var unread []io.Closer
+	for _, client := range []*apitest.Client{ann, server.Admin(), server.Admin(), server.Admin(), server.Admin()} {
+		unread = append(unread, leaveUnread(t, server, client, ownInventory(copies(80))))
+	}
+	s.send("ping", "", nil)
+	s.send("subscribe", "query", object{"query": "{ __typename }"})
+	stream(s.next).endsWith(t, fault.RateLimited, "the player's other requests")
+	for _, body := range unread {
+		_ = body.Close()
+	}
+	grant(server, "")
+	same(t, stream(s.next).data(t), atVersion(12))
 }

@@ -74,7 +74,7 @@ func (g *graphQL) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 		return refuse(err)
 	}
 	body := r.Body
-	r.Body = chargedJSON{body, noted.account}
+	r.Body = chargedJSON{Reader: body, account: noted.account}
 	params, err := readParams(w, r, caller)
 	r.Body = body
 	if err != nil {

@@ -43,11 +43,16 @@ func decodedBytes(text []byte) int {
 type chargedJSON struct {
 	io.Reader
 	account *budget.Account
+	// assured is how much the account may come to hold without being refused.
+	assured int
 }
 
 func (c chargedJSON) Read(into []byte) (int, error) {
 	n, err := c.Reader.Read(into)
-	if refusal := c.account.Take(decodedBytes(into[:n])); refusal != nil {
+	memory := decodedBytes(into[:n])
+	if c.assured > 0 && c.account.Held()+memory <= c.assured {
+		c.account.Hold(memory)
+	} else if refusal := c.account.Take(memory); refusal != nil {
 		return 0, refusal
 	}
 	return n, err

@@ -29,6 +29,9 @@ const (
 	maxReasonBytes = 123
 	// bufferBytes holds a usual message. Longer ones bypass the buffer.
 	bufferBytes = 1024
+	// usualMessageMemory is never refused, since that would close the socket and end all of its subscriptions.
+	// An operation that such a message starts can be refused alone.
+	usualMessageMemory = 32 << 10
 	// messageCost makes a flood of pings count against a player's rate.
 	messageCost = budget.RequestCost / 10
 )
@@ -148,7 +151,7 @@ func (s *socket) take(message io.Reader) (work func()) {
 	if account.Debt() > 0 {
 		time.Sleep(refusalPause)
 	}
-	text, err := io.ReadAll(chargedJSON{message, account})
+	text, err := io.ReadAll(chargedJSON{Reader: message, account: account, assured: usualMessageMemory})
 	switch refusal := account.Refusal(); {
 	case refusal != nil:
 		// The operation's id is in the part that cannot be decoded, so there is no way to refuse it alone.
