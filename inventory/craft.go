@@ -56,6 +56,9 @@ func (c *Craft) need(n *needer) {
 		ids := []string{}
 		for _, prototype := range n.catalog.Tagged(tag) {
 			ids = append(ids, prototype.StoredIDs()...)
+			if len(ids) > maxIDsPerScan {
+				break // So many ask for all of the items, and a tag can be on the whole catalog.
+			}
 		}
 		n.addStock(Stock{PrototypeIDs: ids, Quantity: quantity})
 	}

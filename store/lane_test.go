@@ -227,3 +227,21 @@ func TestDamageFailsOnlyTheChangesThatMeetIt(t *testing.T) {
 		})
 	}
 }
+
+func TestManyPreviewsDoNotEachPassOverALargeInventory(t *testing.T) {
+	w := newWorld(t)
+	s := w.server()
+	potions := []*inventory.Item{{PrototypeID: "potion", Quantity: 2}}
+	w.seed(s, veteran, slices.Concat(potions, swords(50_000), []*inventory.Item{{PrototypeID: "potion", Quantity: 3}}))
+	// The first has all of the items fetched.
+	requests, want := []*inventory.Request{byOwner(on(veteran, removeAll(1)))}, []string{"applied"}
+	for range 500 {
+		requests = append(requests, byOwner(on(veteran, spend("potion", 5))), byOwner(on(veteran, spend("potion", 6))))
+		want = append(want, "applied", "INSUFFICIENT_QUANTITY")
+	}
+	refusals, err := s.Preview(w.account(0), requests)
+	w.ok(err)
+	for i, refusal := range refusals {
+		w.equal("the verdict", result{err: refusal}.verdict(), want[i])
+	}
+}

@@ -58,7 +58,7 @@ func (s *Store) tryPreview(ctx context.Context, g *group) (refusals []error, err
 	if g.limited() {
 		return nil, budget.Of(ctx).ChargeNow(0, g.records[0].loadCost())
 	}
-	states := g.states()
+	narrower := inventory.NewNarrower(g.records[0].ref, g.records[0].before)
 	for _, j := range g.jobs {
 		// What the caller cannot pay for is no answer about the inventory.
 		unpaid := ctx.Err()
@@ -69,7 +69,7 @@ func (s *Store) tryPreview(ctx context.Context, g *group) (refusals []error, err
 			}
 			return unpaid
 		}
-		_, refusal := states.Apply(j.request, g.now)
+		_, refusal := narrower.For(j.request, g.now).Apply(j.request, g.now)
 		if unpaid != nil {
 			return nil, unpaid
 		}
