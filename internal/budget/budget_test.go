@@ -23,6 +23,13 @@ func expect(t *testing.T, err error, want fault.Code) {
 	}
 }
 
+// fill takes memory until the account is refused.
+func fill(account *budget.Account) {
+	for account.Refusal() == nil {
+		_ = account.Reserve(16 << 10)
+	}
+}
+
 func TestARefusalSaysWhoseFaultItIs(t *testing.T) {
 	b := budget.New(0, 0)
 	first, second, stranger := b.Open(player("ann")), b.Open(player("ann")), b.Open(player("bob"))
@@ -39,14 +46,12 @@ func TestARefusalSaysWhoseFaultItIs(t *testing.T) {
 func TestGreedyPlayersLeaveRoomForModestOnesAndForStaff(t *testing.T) {
 	b := budget.New(0, 0)
 	for id := range 100 {
-		for account := b.Open(player(id)); account.Reserve(16<<10) == nil; {
-		}
+		fill(b.Open(player(id)))
 	}
 	expect(t, b.Open(player("modest")).Reserve(200<<10), "")
 	staff := b.Open(budget.Caller{ID: "game"})
 	expect(t, staff.Reserve(64*mebibyte), "")
-	for staff.Reserve(16<<10) == nil {
-	}
+	fill(staff)
 	expect(t, b.Open(player("later")).Reserve(200<<10), "")
 }
 

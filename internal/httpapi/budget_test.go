@@ -43,7 +43,7 @@ func awaitHeld(t *testing.T, server *apitest.Server, wanted func(bytes float64) 
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL+"/metrics", nil))
 		request.Header.Set("Authorization", "Bearer "+server.Admin().Token)
-		answer := must(http.DefaultClient.Do(request))
+		answer := must(http.DefaultClient.Do(request)) //nolint:bodyclose // it is, once read
 		_, value, _ := strings.Cut(string(must(io.ReadAll(answer.Body))), "\nsatchel_budget_held_bytes ")
 		_ = answer.Body.Close()
 		if must(fmt.Sscan(value, &held)); wanted(held) {
