@@ -23,6 +23,13 @@ func expect(t *testing.T, err error, want fault.Code) {
 	}
 }
 
+// fill takes memory until the account is refused.
+func fill(account *budget.Account) {
+	for account.Refusal() == nil {
+		_ = account.Reserve(16 << 10)
+	}
+}
+
 func TestARefusalSaysWhoseFaultItIs(t *testing.T) {
 	b := budget.New(0, 0)
 	first, second, stranger := b.Open(player("ann")), b.Open(player("ann")), b.Open(player("bob"))
@@ -38,18 +45,13 @@ func TestARefusalSaysWhoseFaultItIs(t *testing.T) {
 
 func TestGreedyPlayersLeaveRoomForModestOnesAndForStaff(t *testing.T) {
 	b := budget.New(0, 0)
-	takeAll := func(account *budget.Account) {
-		for account.Refusal() == nil {
-			_ = account.Reserve(16 << 10)
-		}
-	}
 	for id := range 100 {
-		takeAll(b.Open(player(id)))
+		fill(b.Open(player(id)))
 	}
 	expect(t, b.Open(player("modest")).Reserve(200<<10), "")
 	staff := b.Open(budget.Caller{ID: "game"})
 	expect(t, staff.Reserve(64*mebibyte), "")
-	takeAll(staff)
+	fill(staff)
 	expect(t, b.Open(player("later")).Reserve(200<<10), "")
 }
 
