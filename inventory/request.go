@@ -136,6 +136,16 @@ func (r *Request) Refs() []Ref {
 	return refs
 }
 
+// MayChange reports whether the request could change one of its Refs. An offer only looks at its recipient's.
+func (r *Request) MayChange(ref Ref) bool {
+	for own, operation := range Each[reaching](r) {
+		if _, isOffer := operation.(*OfferTrade); !isOffer && slices.Contains(operation.reaches(r, own), ref) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(r.Parts, func(part Part) bool { return part.Ref == ref })
+}
+
 // ErrTooManyInventories refuses a request whose Refs are more than MaxInventories.
 var ErrTooManyInventories = fault.Limit("one request touches at most %d inventories", MaxInventories)
 

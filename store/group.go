@@ -37,6 +37,8 @@ type record struct {
 	origin inventory.Origin
 	need   *inventory.Need
 	limits limits
+	// unheld is set if the group only reads the inventory, and leaves it free for others to change meanwhile.
+	unheld bool
 
 	// What was read.
 	stored, vacant bool

@@ -113,6 +113,21 @@ func TestSlowChangesHoldUpNoOtherInventory(t *testing.T) {
 	}
 }
 
+func TestASlowOfferDoesNotHoldUpItsRecipient(t *testing.T) {
+	w := newWorld(t)
+	s := w.server()
+	w.seed(s, veteran, swords(5000))
+	offer := &inventory.OfferTrade{
+		ToPlayerID: ann.Player, ToContainer: ann.Container, Give: inventory.Goods{Items: []inventory.Portion{{ItemID: itemID(veteran, 1)}}},
+	}
+	hold := s.proxy.HoldCommand(writes)
+	offered := w.start(s, byOwner(on(veteran, offer)))
+	hold.Wait()
+	w.apply(s, on(ann, grant("sword", 1)))
+	hold.Release()
+	w.expect("applied", offered)
+}
+
 func TestLargeInventoriesAreFetchedOneAtATime(t *testing.T) {
 	w := newWorld(t)
 	s := w.server()

@@ -130,8 +130,12 @@ func (t *taking) lead(j *job) bool {
 	}
 	g := groupJobs([]*job{j})[0]
 	g.lane, g.player = j.lane, j.player()
-	for _, ref := range j.refs {
-		t.busy[ref] = inSlowerLane
+	for _, r := range g.records {
+		// A slow player could otherwise hold up anyone, by sending them offers.
+		r.unheld = g.player != "" && !j.request.MayChange(r.ref)
+		if !r.unheld {
+			t.busy[r.ref] = inSlowerLane
+		}
 	}
 	t.running[g.lane]++
 	if g.player != "" {
@@ -159,7 +163,9 @@ func (q *queue) release(groups ...*group) {
 	defer q.mu.Unlock()
 	for _, g := range groups {
 		for _, record := range g.records {
-			delete(q.busy, record.ref)
+			if !record.unheld {
+				delete(q.busy, record.ref)
+			}
 		}
 		if g.lane != quickLane {
 			q.running[g.lane]--

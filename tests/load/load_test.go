@@ -4,8 +4,10 @@ package load_test
 
 import (
 	"math/rand/v2"
+	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"satchel/internal/auth"
@@ -52,29 +54,39 @@ func TestPlayersCannotExhaustTheServer(t *testing.T) {
 
 	// Now all at once, with default settings, and nobody reads what they asked for.
 	s, dice := w.serve(), rand.New(rand.NewPCG(1, 2))
-	s.sendAtOnce(crowd, httpapi.MaxRequestsPerPlayer, func(turn int) request {
+	started := s.sendAtOnce(crowd, httpapi.MaxRequestsPerPlayer, func(turn int) request {
 		if turn%2 == 0 {
 			return requests[dice.IntN(known)]
 		}
 		return requests[dice.IntN(len(requests))]
 	})
-	t.Logf("the crowd took %.0f MB", s.peakMemory()/1e6)
+	t.Logf("%d of the crowd's requests were started, and took %.0f MB", started, s.peakMemory()/1e6)
+	if started < crowd {
+		t.Error("nearly all were refused before they ran, so the server's memory shows nothing")
+	}
 	s.checkMemory("the crowd")
 	check(t, s.as(auth.Player, playerID(crowd)).do(`mutation { buyItem(playerId: "@me", input: {shopId: "shop", prototypeId: "ore"}) {
 		inventory { items { nodes { id attributes prototype { name } } } } } }`, nil, nil))
 }
 
 // sendAtOnce has each of the first players send some requests, and returns once every response has begun.
-// The responses stay unread until the test ends.
-func (s *server) sendAtOnce(players, each int, choose func(turn int) request) {
+// It counts the requests that were run. The responses stay unread until the test ends.
+func (s *server) sendAtOnce(players, each int, choose func(turn int) request) int64 {
 	var answered sync.WaitGroup
+	var started atomic.Int64
 	for number := range players {
 		player := s.as(auth.Player, playerID(number))
 		for turn := range each {
 			body := choose(turn).body
-			// A refusal may close the connection while the body is still being sent, so an error here is no fault.
-			answered.Go(func() { _, _ = player.post(s.t.Context(), body) }) //nolint:bodyclose // the context's end does
+			answered.Go(func() {
+				// A refusal may close the connection while the body is still being sent, so an error here is no fault.
+				answer, err := player.post(s.t.Context(), body) //nolint:bodyclose // the context's end does
+				if err == nil && answer.StatusCode == http.StatusOK {
+					started.Add(1)
+				}
+			})
 		}
 	}
 	answered.Wait()
+	return started.Load()
 }
