@@ -117,9 +117,8 @@ func TestASlowOfferDoesNotHoldUpItsRecipient(t *testing.T) {
 	w := newWorld(t)
 	s := w.server()
 	w.seed(s, veteran, swords(5000))
-	offer := &inventory.OfferTrade{
-		ToPlayerID: ann.Player, ToContainer: ann.Container, Give: inventory.Goods{Items: []inventory.Portion{{ItemID: itemID(veteran, 1)}}},
-	}
+	wanted := inventory.Goods{Items: []inventory.Portion{{ItemID: itemID(ann, 1)}}}
+	offer := &inventory.OfferTrade{ToPlayerID: ann.Player, ToContainer: ann.Container, Want: wanted}
 	hold := s.proxy.HoldCommand(writes)
 	offered := w.start(s, byOwner(on(veteran, offer)))
 	hold.Wait()
