@@ -102,20 +102,34 @@ func decodeAttributes(document []byte) attr.Map {
 // elements walks a document or array from MongoDB without copying. An absent one is empty.
 func elements(document []byte) iter.Seq2[[]byte, bsoncore.Value] {
 	return func(yield func([]byte, bsoncore.Value) bool) {
-		for at := 4; at < len(document)-1; {
-			kind, keyStart := bsoncore.Type(document[at]), at+1
-			for at = keyStart; document[at] != 0; {
-				at++
-			}
-			key := document[keyStart:at]
-			at++
-			value := bsoncore.Value{Type: kind, Data: document[at : at+valueLength(kind, document[at:])]}
-			if !yield(key, value) {
+		for rest := membersIn(document); len(rest) > 0; {
+			key, kind, data, after := cutElement(rest)
+			if !yield(key, bsoncore.Value{Type: kind, Data: data}) {
 				return
 			}
-			at += len(value.Data)
+			rest = after
 		}
 	}
+}
+
+// membersIn returns a document or array without its length and its closing byte.
+func membersIn(document []byte) []byte {
+	if len(document) == 0 {
+		return nil
+	}
+	return document[4 : len(document)-1]
+}
+
+// cutElement takes the first element off a document's members.
+func cutElement(members []byte) (key []byte, kind bsoncore.Type, data, rest []byte) {
+	kind = bsoncore.Type(members[0])
+	keyEnd := 1
+	for members[keyEnd] != 0 {
+		keyEnd++
+	}
+	rest = members[keyEnd+1:]
+	length := valueLength(kind, rest)
+	return members[1:keyEnd], kind, rest[:length], rest[length:]
 }
 
 // valueLength answers for the types that fill pages of items, and leaves the rest to the driver.

@@ -107,11 +107,14 @@ func anAttribute(value bsoncore.Value) *damageError {
 	}
 }
 
+// checkEach, like [recordOf], runs for every item that is read. Ranging over [elements] here would allocate each time.
 func checkEach(container bsoncore.Value, each layout) *damageError {
-	for name, value := range elements(container.Data) {
-		if damage := each(value); damage != nil {
+	for rest := membersIn(container.Data); len(rest) > 0; {
+		name, kind, data, after := cutElement(rest)
+		if damage := each(bsoncore.Value{Type: kind, Data: data}); damage != nil {
 			return damage.under(name)
 		}
+		rest = after
 	}
 	return nil
 }
@@ -164,12 +167,14 @@ func recordOf(kind bsoncore.Type, members []member) layout {
 			return wrongType(record, kind)
 		}
 		found := 0
-		for name, value := range elements(record.Data) {
+		for rest := membersIn(record.Data); len(rest) > 0; {
+			name, kind, data, after := cutElement(rest)
+			rest = after
 			m := memberNamed(members, name)
 			if m == nil {
 				continue
 			}
-			if damage := m.layout(value); damage != nil {
+			if damage := m.layout(bsoncore.Value{Type: kind, Data: data}); damage != nil {
 				return damage.under(name)
 			}
 			if m.required {
