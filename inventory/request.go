@@ -136,14 +136,16 @@ func (r *Request) Refs() []Ref {
 	return refs
 }
 
-// MayChange reports whether the request could change one of its Refs. An offer only looks at its recipient's.
-func (r *Request) MayChange(ref Ref) bool {
+// OnlyRead returns those of its Refs that the request cannot change. An offer only looks at its recipient's.
+func (r *Request) OnlyRead() []Ref {
+	refs := r.Refs()[len(r.Parts):]
 	for own, operation := range Each[reaching](r) {
-		if _, isOffer := operation.(*OfferTrade); !isOffer && slices.Contains(operation.reaches(r, own), ref) {
-			return true
+		if _, isOffer := operation.(*OfferTrade); !isOffer {
+			changed := operation.reaches(r, own)
+			refs = slices.DeleteFunc(refs, func(ref Ref) bool { return slices.Contains(changed, ref) })
 		}
 	}
-	return slices.ContainsFunc(r.Parts, func(part Part) bool { return part.Ref == ref })
+	return refs
 }
 
 // ErrTooManyInventories refuses a request whose Refs are more than MaxInventories.

@@ -29,6 +29,9 @@ func (s *Store) Apply(ctx context.Context, request *inventory.Request) (inventor
 	if len(j.refs) > inventory.MaxInventories {
 		return inventory.Outcome{}, inventory.ErrTooManyInventories
 	}
+	if len(j.refs) > 1 && j.player() != "" {
+		j.unheld = request.OnlyRead()
+	}
 	request.Pay = j.pay
 	j.chooseLane()
 	return s.submit(ctx, j)

@@ -30,6 +30,9 @@ type job struct {
 	alone bool
 
 	lane lane
+	// unheld are the inventories that a player's job leaves free in a slower lane, since it only reads them.
+	// A slow player could otherwise hold up anyone, by sending them offers.
+	unheld []inventory.Ref
 	// measured is set once the sizes of the job's inventories are known, and the job has paid for searching them.
 	measured bool
 	// large has the bytes that the large lane is to fetch of each inventory.

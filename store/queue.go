@@ -131,8 +131,7 @@ func (t *taking) lead(j *job) bool {
 	g := groupJobs([]*job{j})[0]
 	g.lane, g.player = j.lane, j.player()
 	for _, r := range g.records {
-		// A slow player could otherwise hold up anyone, by sending them offers.
-		r.unheld = g.player != "" && !j.request.MayChange(r.ref)
+		r.unheld = slices.Contains(j.unheld, r.ref)
 		if !r.unheld {
 			t.busy[r.ref] = inSlowerLane
 		}
