@@ -9,7 +9,6 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
-	"satchel/graph"
 	"satchel/internal/auth"
 	"satchel/internal/fault"
 	"satchel/inventory"
@@ -131,7 +130,7 @@ func changesInventory(c call) error {
 	case auth.Server:
 		return nil
 	case auth.Support:
-		if options, _ := c.field.Args["options"].(*graph.WriteOptions); options == nil || strings.TrimSpace(orZero(options.Reason)) == "" {
+		if strings.TrimSpace(orZero(optionsOf(c.field).Reason)) == "" {
 			return fault.Invalid("the role support must give options.reason")
 		}
 		return nil

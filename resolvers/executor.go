@@ -164,7 +164,7 @@ func resolveField(ctx context.Context, next graphql.Resolver) (any, error) {
 	if err == nil && isRoot(field.Object) {
 		err = admit(ctx, field)
 	}
-	if err != nil && account.Refusal() != nil && hasKey(field) {
+	if err != nil && account.Refusal() != nil && optionsOf(field).IdempotencyKey != nil {
 		err = fault.NotTried(err)
 	}
 	if err != nil {
@@ -198,7 +198,8 @@ func isRoot(typeName string) bool {
 	return typeName == "Query" || typeName == "Mutation" || typeName == "Subscription"
 }
 
-func hasKey(field *graphql.FieldContext) bool {
+// optionsOf returns a mutation's options, which are empty for a field that was given none.
+func optionsOf(field *graphql.FieldContext) graph.WriteOptions {
 	options, _ := field.Args["options"].(*graph.WriteOptions)
-	return options != nil && options.IdempotencyKey != nil
+	return orZero(options)
 }
